@@ -154,6 +154,11 @@ class Corpus:
         """What a message about the whole corpus starts with."""
         return self.files[0][0] if self.files else "input"
 
+    @property
+    def start(self) -> str:
+        """What a message about the corpus's layout starts with: its first line, if it has one."""
+        return self.where(0) if self.n_rows and self.files else self.name
+
     def where(self, row: int) -> str:
         """What a message about one row starts with: `file:line`."""
         if self.lines is None:

@@ -11,12 +11,13 @@ import numpy as np
 from slpy.arrays import Offsets, offsets_of, run_of
 from slpy.errors import DataError, UsageError
 from slpy.formats.checks import quote, whole_numbers
-from slpy.formats.corpus import Column, Corpus, Vectors
+from slpy.formats.corpus import Column, Corpus
 from slpy.formats.model_file import State, require, stored_strings
 from slpy.tasks.linear import Items, Weights
 from slpy.tasks.multiclass.labels import PREDICTED, check_column
 from slpy.tasks.multiclass.number_features import NumberFeatures, holds_numbers
 from slpy.tasks.multiclass.text_features import TextFeatures
+from slpy.tasks.multiclass.vector_input import VectorInput
 from slpy.tasks.named_features import NamedFeatures
 
 Features = TextFeatures | NumberFeatures
@@ -25,43 +26,6 @@ _KINDS: dict[str, type[Features]] = {"text": TextFeatures, "number": NumberFeatu
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?id)|.*[a-z]I[dD]")
 # Fewer rows than this may differ, or count up, by chance.
 _ROWS_TO_TELL_IDS = 10
-
-
-class VectorInput:
-    kind = "vectors"
-    is_text = False
-    columns: tuple[str, ...] = ()
-
-    def __init__(self, features: NamedFeatures) -> None:
-        self.features = features
-
-    def __len__(self) -> int:
-        return len(self.features)
-
-    def check(self, corpus: Corpus) -> None:
-        _vectors(corpus)
-        self.features.warn_if_alien(corpus)
-
-    def items(self, corpus: Corpus) -> Items:
-        return self.features.items(_vectors(corpus))
-
-    def extended(self, corpus: Corpus) -> tuple[Self, Items, Offsets]:
-        """These features and the new ones; the corpus's items; and the old features' new ids."""
-        features, items, new_ids = self.features.extended(_vectors(corpus))
-        return type(self)(features), items, new_ids
-
-    def pruned(self, weights: Weights) -> tuple[Self, Weights]:
-        used = weights.is_used()
-        return type(self)(self.features.take(used)), weights.without_unused(used)
-
-    def name(self, feature: int) -> str:
-        return self.features.name(feature)
-
-    def describe(self) -> dict[str, Any]:
-        return {"input": self.kind}
-
-    def state(self) -> State:
-        return {"kind": self.kind, **self.features.state()}
 
 
 class ColumnInput:
@@ -112,7 +76,7 @@ class ColumnInput:
         """The corpus's name for each of the model's columns."""
         if corpus.vectors:
             raise DataError(
-                f"{_start(corpus)}: these are vectors, but the model was trained on text;"
+                f"{corpus.start}: these are vectors, but the model was trained on text;"
                 " give it text, or train a model on vectors"
             )
         if corpus.format == "table":
@@ -123,7 +87,7 @@ class ColumnInput:
             return self.columns
         if len(self.columns) > 1 or not self.is_text:
             raise DataError(
-                f"{_start(corpus)}: this is plain text, but the model reads a table; give it one"
+                f"{corpus.start}: this is plain text, but the model reads a table; give it one"
                 f" whose header names {', '.join(map(quote, self.columns))}"
             )
         return ("text",)
@@ -197,16 +161,3 @@ def _holds_ids(name: str, column: Column) -> bool:
         return False
     # Rows may have been taken out, as for a fold.
     return bool((np.diff(numbers) > 0).all() and np.ptp(numbers) < 4 * len(numbers))
-
-
-def _vectors(corpus: Corpus) -> Vectors:
-    if corpus.vectors is None:
-        raise DataError(
-            f"{_start(corpus)}: this is text, but the model was trained on vectors;"
-            " give it vectors, or train a model on text"
-        )
-    return corpus.vectors
-
-
-def _start(corpus: Corpus) -> str:
-    return corpus.where(0) if corpus.n_rows and corpus.files else corpus.name

@@ -1,0 +1,56 @@
+"""What a classifier reads of a corpus that brings its own feature vectors."""
+
+from typing import Any, Self
+
+from slpy.arrays import Offsets
+from slpy.errors import DataError
+from slpy.formats.corpus import Corpus, Vectors
+from slpy.formats.model_file import State
+from slpy.tasks.linear import Items, Weights
+from slpy.tasks.named_features import NamedFeatures
+
+
+class VectorInput:
+    kind = "vectors"
+    is_text = False
+    columns: tuple[str, ...] = ()
+
+    def __init__(self, features: NamedFeatures) -> None:
+        self.features = features
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    def check(self, corpus: Corpus) -> None:
+        _vectors(corpus)
+        self.features.warn_if_alien(corpus)
+
+    def items(self, corpus: Corpus) -> Items:
+        return self.features.items(_vectors(corpus))
+
+    def extended(self, corpus: Corpus) -> tuple[Self, Items, Offsets]:
+        """These features and the new ones; the corpus's items; and the old features' new ids."""
+        features, items, new_ids = self.features.extended(_vectors(corpus))
+        return type(self)(features), items, new_ids
+
+    def pruned(self, weights: Weights) -> tuple[Self, Weights]:
+        used = weights.is_used()
+        return type(self)(self.features.take(used)), weights.without_unused(used)
+
+    def name(self, feature: int) -> str:
+        return self.features.name(feature)
+
+    def describe(self) -> dict[str, Any]:
+        return {"input": self.kind}
+
+    def state(self) -> State:
+        return {"kind": self.kind, **self.features.state()}
+
+
+def _vectors(corpus: Corpus) -> Vectors:
+    if corpus.vectors is None:
+        raise DataError(
+            f"{corpus.start}: this is text, but the model was trained on vectors;"
+            " give it vectors, or train a model on text"
+        )
+    return corpus.vectors
