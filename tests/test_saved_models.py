@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from slpy import load
+from slpy.formats.model_file import FORMAT_VERSION, read_model
+from slpy.tasks.base import load_model
 
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("saved_models/*/model.slpy"))
 
@@ -47,3 +49,13 @@ def test_library_models(folder):
     model.task = runpy.run_path(folder / "task.py")["Topics"](**model.lexicons_)
     expected = json.loads((folder / "predicted.json").read_text(encoding="utf-8"))
     assert model.predict(list(expected)) == list(expected.values())
+
+
+@each_with("predicted")
+def test_saved_again_in_the_current_format(slpy, folder, tmp_path):
+    old, new, (source,) = folder / "model.slpy", tmp_path / "model.slpy", folder.glob("input.*")
+    model = load_model(old)
+    model.save(new)
+    assert read_model(new)[1] == FORMAT_VERSION
+    answers = slpy(model.task, "predict", "-m", new, source).out
+    assert answers == (folder / "predicted").read_text(encoding="utf-8")

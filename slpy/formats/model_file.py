@@ -16,8 +16,10 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from slpy.errors import ModelError
+from slpy.formats.migrations import migrate
 
-FORMAT_VERSION = 1
+# Each version after the first has a step in migrations.py.
+FORMAT_VERSION = 2
 
 State = dict[str, Any]
 FilePath = str | PathLike[str]
@@ -49,7 +51,7 @@ def write_model(path: FilePath, state: State) -> None:
 
 
 def read_model(path: FilePath) -> tuple[State, int]:
-    """The state, and the format version that it was saved in."""
+    """The state in today's layout, and the format version that it was saved in."""
     try:
         open(path, "rb").close()  # for the system's own words on what is wrong
         with safe_open(path, "numpy") as file:
@@ -67,6 +69,7 @@ def read_model(path: FilePath) -> tuple[State, int]:
             tensors[_DOCUMENT].tobytes(),
             object_hook=lambda node: tensors[node[_ARRAY]] if node.keys() == {_ARRAY} else node,
         )
+        migrate(state, version)
     except ModelError:
         raise
     except OSError as error:

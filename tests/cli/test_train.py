@@ -108,7 +108,7 @@ def test_continuing_beats_both_the_old_model_and_the_new_data_alone(slpy, data):
 
 def test_inspect(slpy, each):
     facts = json.loads(slpy("inspect", each.model, "--json").out)
-    assert (facts["task"], facts["format_version"]) == (each.task, 1)
+    assert (facts["task"], facts["format_version"]) == (each.task, 2)
     text = slpy("inspect", each.model).out
     for report in facts["training"]:
         assert f"{report['name']}: {report['solver']}" in text
