@@ -4,6 +4,7 @@ import sys
 from contextlib import suppress
 
 from slpy.commands.messages import Message, notes_wanted
+from slpy.printable import printable
 
 
 class Console:
@@ -19,7 +20,7 @@ class Console:
 
 
 def print_line(text: str) -> None:
-    line = text.replace("\r", "\\r").replace("\n", "\\n")
+    line = printable(text)
     with suppress(OSError):  # a run is worth more than its commentary
         if "tqdm" in sys.modules:
             sys.modules["tqdm"].tqdm.write(line, sys.stderr)  # above the progress bar

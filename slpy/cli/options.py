@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from slpy.cli.wildcards import check_wildcards
 from slpy.commands.messages import want_notes
 from slpy.format_table import FORMATS, OUTPUT_FORMATS
 from slpy.solvers.settings import SLACKS, SOLVERS, Settings
@@ -24,6 +25,12 @@ class _Whole(click.IntRange):
 
 
 class Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        arguments = [*args]  # click uses up its list
+        rest = super().parse_args(ctx, args)
+        check_wildcards(self, ctx, arguments)
+        return rest
+
     def invoke(self, ctx: click.Context) -> Any:
         want_notes(not ctx.params.pop("quiet"))
         if not gc.isenabled():  # as `main` leaves it
@@ -137,11 +144,13 @@ READING = (
 )
 DELIMITER = _value("--delimiter", metavar="CHAR", help="What separates a table's cells.")
 
-OUTPUT = _file("-o", "--output", help="Write here, atomically; .gz, .bz2 and .xz are compressed.")
+OUTPUT = _file(
+    "-o", "--output", help="Write here, atomically; .gz, .bz2, .xz and .zst are compressed."
+)
 PICTURE = _file("-o", "--output", metavar="PICTURE", help="A .png, .svg or .pdf.", required=True)
 OUTPUT_DIR = (
     _file("--output-dir", metavar="DIR", help="Write a file here for each input."),
-    _switch("--skip-existing", help="Pass over inputs whose file is in --output-dir already."),
+    _switch("--skip-existing", help="Pass over inputs whose file in --output-dir is up to date."),
 )
 NBEST = _value(
     "--nbest",
@@ -162,7 +171,10 @@ SOLVING = (
 )
 HELD_OUT = (
     _value(
-        "--dev", metavar="FILE", help="Score each pass on FILE and keep the best.", multiple=True
+        "--dev",
+        metavar="FILE",
+        help="Score each pass on this file or folder, and keep the best; may be repeated.",
+        multiple=True,
     ),
     _value("--patience", metavar="N", help="Stop after N passes with no gain on --dev.", type=int),
 )

@@ -1,17 +1,21 @@
 """Where `predict` writes: one output, or a file in a directory for each input."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from slpy.commands.messages import note
 from slpy.commands.sizes import counted
 from slpy.errors import RunError, UsageError
 from slpy.format_table import TABLE
-from slpy.formats import ReadOptions, check_writable, first_chunk, is_stream
-from slpy.formats.source import COMPRESSED_SUFFIXES
+from slpy.formats import ReadOptions, first_chunk, is_stream
+from slpy.formats.compression import COMPRESSED_SUFFIXES
+from slpy.formats.output import copy_permissions
+from slpy.formats.output_kinds import OutputKind
+from slpy.formats.overwriting import Inputs, check_output
 
 
 class Target(NamedTuple):
@@ -30,6 +34,7 @@ class Target(NamedTuple):
             yield staged
         except RunError as error:
             raise RunError(str(error).replace(staged, self.path)) from None
+        copy_permissions(self.path, staged)
         os.replace(staged, self.path)
 
 
@@ -47,18 +52,29 @@ class Destination:
 
     @contextmanager
     def targets(
-        self, files: Sequence[str], reading: ReadOptions, output_format: str | None
+        self,
+        files: Sequence[str],
+        model: str,
+        reading: ReadOptions,
+        output_format: str | None,
+        kind_for: Callable[[str], OutputKind],
     ) -> Iterator[list[Target]]:
         """The files that are still to be written, after checking the names of all."""
         from tempfile import TemporaryDirectory
 
         assert self.directory is not None
         sources = _sources_by_output(self.directory, files, reading, output_format)
+        inputs = Inputs(files, model)
         if self.skip_existing:
-            sources = {path: source for path, source in sources.items() if not os.path.isfile(path)}
-            note(
-                f"skipped {counted(len(files) - len(sources), 'file')} already in {self.directory}"
-            )
+            sources = {
+                path: source
+                for path, source in sources.items()
+                if inputs.find(path) or not _is_up_to_date(path, source, model)
+            }
+            skipped = counted(len(files) - len(sources), "file")
+            note(f"skipped {skipped} already in {self.directory}")
+        for path in filter(os.path.exists, sources):
+            check_output(path, partial(kind_for, sources[path]), inputs, is_derived=True)
         try:
             os.makedirs(self.directory, exist_ok=True)
             temporary = TemporaryDirectory(
@@ -68,15 +84,19 @@ class Destination:
             cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
             raise RunError(f"{self.directory}: cannot be the output directory: {cause}") from None
         with temporary as staging:
-            for path in filter(os.path.exists, sources):
-                check_writable(path)
             yield [Target(source, path, staging) for path, source in sources.items()]
+
+
+def _is_up_to_date(path: str, *origins: str) -> bool:
+    """As for make. An empty file is what a crash leaves, and is quickly made again otherwise."""
+    if not os.path.isfile(path) or not os.path.getsize(path):
+        return False
+    return all(os.stat(path).st_mtime_ns >= os.stat(origin).st_mtime_ns for origin in origins)
 
 
 def _sources_by_output(
     directory: str, files: Sequence[str], reading: ReadOptions, output_format: str | None
 ) -> dict[str, str]:
-    inputs = set(map(os.path.realpath, files))
     sources: dict[str, str] = {}
     for source in files:
         path = os.path.join(directory, _output_name(source, reading, output_format))
@@ -84,8 +104,6 @@ def _sources_by_output(
             raise UsageError(
                 f"{sources[path]} and {source} would both be written to {path}; rename one"
             )
-        if os.path.realpath(path) in inputs:
-            raise UsageError(f"{path} is an input, and would be replaced; choose another directory")
         sources[path] = source
     return sources
 

@@ -5,9 +5,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from slpy.commands.bootstrap import compare_scores
-from slpy.commands.files import check_output, check_read_once, reading_for, write_report
+from slpy.commands.files import check_read_once, reading_for, write_report
 from slpy.errors import DataError, UsageError
 from slpy.formats import Corpus, ReadOptions, is_stream, read
+from slpy.formats.output_kinds import REPORT
+from slpy.formats.overwriting import Inputs, check_output
 from slpy.tasks.base import load_model, model_class
 from slpy.tasks.scores import Scores
 
@@ -30,12 +32,13 @@ def evaluate(
     path: str,
     as_json: bool,
 ) -> None:
-    check_read_once([*files, comparing.compare or "", options.get("costs", "")])
+    inputs = [*files, *filter(None, [model_path, comparing.compare, options.get("costs")])]
+    check_read_once(inputs)
     if comparing.seed is not None and comparing.compare is None:
         raise UsageError("--seed has no effect without --compare")
     if comparing.compare is not None and "costs" in options and is_stream(options["costs"]):
         raise UsageError("--costs is read twice under --compare, so it must be a plain file")
-    check_output("-o", path, [model_path or "-"])
+    check_output(path, REPORT, Inputs(inputs))
     if model_path is not None:
         _refuse(comparing._asdict(), "with -m; it is for a file of predictions")
         model = load_model(model_path, reading.task)

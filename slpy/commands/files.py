@@ -4,15 +4,15 @@ import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from glob import escape, glob
 from typing import Any
 
-from slpy.errors import UsageError
-from slpy.format_table import TABLE
-from slpy.formats import ReadOptions, check_writable, open_output
-from slpy.formats.source import suffix_of
+from slpy.errors import DataError, UsageError
+from slpy.formats import ReadOptions, open_output
+from slpy.formats.output_kinds import MODEL, REPORT
+from slpy.formats.overwriting import Inputs, check_output
+from slpy.printable import printable
 from slpy.tasks.base import Model
-
-_DATA_SUFFIXES = {".tsv", *(suffix for entry in TABLE.values() for suffix in entry.suffixes)}
 
 
 def reading_for(
@@ -25,8 +25,14 @@ def reading_for(
     return replace(reading, named_columns=(*named, *model.named_columns), preferred=model.format)
 
 
-def shown_name(path: str) -> str:
-    return "<stdin>" if path == "-" else path
+def files_in(path: str) -> list[str]:
+    """The file itself, or all that a folder holds at any depth, but for hidden ones."""
+    if path == "-" or not os.path.isdir(path):
+        return [path]
+    found = sorted(glob(os.path.join(escape(path), "**"), recursive=True))
+    if files := [name for name in found if not os.path.isdir(name)]:
+        return files
+    raise DataError(f"{path}: the folder holds no files")
 
 
 def check_read_once(paths: Sequence[str]) -> None:
@@ -34,25 +40,16 @@ def check_read_once(paths: Sequence[str]) -> None:
         raise UsageError("standard input (-) can be read only once; name a file for the other")
 
 
-def check_output(flag: str, path: str, protected: Iterable[str]) -> None:
-    """Fail before the work if the output cannot be written, or would destroy another file."""
-    if path != "-" and (os.path.isfile(path) or not os.path.exists(path)):
-        target = os.path.realpath(path)
-        for other in protected:
-            if other != "-" and os.path.realpath(other) == target:
-                raise UsageError(f"{flag} {path} would overwrite {other}; choose another name")
-    check_writable(path)
-
-
 def check_model_output(path: str, inputs: Iterable[str]) -> None:
-    """In `train -m a.conllu b.conllu`, the model's own name was forgotten."""
-    check_output("-m", path, inputs)
-    if os.path.isfile(path) and suffix_of(path) in _DATA_SUFFIXES:
-        raise UsageError(f"-m {path} would overwrite what is named like data; choose another name")
+    """The model's file, and standard output, where a report on the training may go."""
+    protected = Inputs(inputs)
+    check_output(path, MODEL, protected)
+    check_output("-", REPORT, protected)
 
 
 def write_report(path: str, report: str | Mapping[str, Any]) -> None:
     """Text, or a JSON object."""
     text = report if isinstance(report, str) else json.dumps(report, ensure_ascii=False, indent=2)
+    text = "\n".join(map(printable, text.rstrip("\n").split("\n")))
     with open_output(path) as file:
-        file.write(text.rstrip("\n").encode(errors="backslashreplace") + b"\n")
+        file.write(text.encode(errors="backslashreplace") + b"\n")

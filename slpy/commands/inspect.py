@@ -1,10 +1,11 @@
 """`slpy inspect`."""
 
-import json
 from typing import Any
 
 from slpy.commands.files import write_report
 from slpy.commands.progress import report_line
+from slpy.formats.output_kinds import REPORT
+from slpy.formats.overwriting import Inputs, check_output
 from slpy.tasks.base import load_model
 from slpy.tasks.scores import table
 
@@ -13,6 +14,7 @@ _ITEMS_SHOWN = 12
 
 
 def inspect(path: str, top: int | None, as_json: bool) -> None:
+    check_output("-", REPORT, Inputs([path]))
     model = load_model(path)
     facts = {
         "task": model.task,
@@ -31,7 +33,7 @@ def inspect(path: str, top: int | None, as_json: bool) -> None:
     sections = [table([], rows, n_names=2)]
     for target, labels in strongest.items():
         features = [
-            (_printable(label), _printable(feature), f"{weight:.4g}")
+            (label, feature, f"{weight:.4g}")
             for label, best in labels.items()
             for feature, weight in best
         ]
@@ -57,9 +59,4 @@ def _text(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, int):
         return f"{value:,}"
-    return "none" if value is None else _printable(str(value))
-
-
-def _printable(text: str) -> str:
-    """A user's text must not break the table's lines or steer the terminal."""
-    return text if text.isprintable() else json.dumps(text)
+    return "none" if value is None else str(value)

@@ -5,13 +5,14 @@ from functools import partial
 import numpy as np
 
 from slpy.commands.executor import Executor
-from slpy.commands.files import check_output, shown_name
 from slpy.commands.folds import Folds
 from slpy.commands.messages import note
 from slpy.commands.recipe import Recipe, Request
 from slpy.commands.sizes import Size
+from slpy.commands.streaming import Piece, Writer, Written, pieces
 from slpy.errors import DataError
 from slpy.formats import Column, check_output_format, join_chunks, open_output, render, stream_all
+from slpy.formats.source import shown_name
 from slpy.tasks.base import Answers, TrainingData
 
 
@@ -19,8 +20,10 @@ def jackknife(
     request: Request, path: str, output_format: str | None, n_folds: int, executor: Executor
 ) -> None:
     recipe = request.recipe().for_parts()
-    check_output("-o", path, request.inputs[len(request.files) :])
-    chunks = list(stream_all(request.files, recipe.reading))
+    writer = Writer(partial(_with_dummy_tags, recipe, output_format), output_format)
+    source = pieces(stream_all(request.files, recipe.reading), output_format)
+    # No input may be replaced: its gold tags would be lost.
+    chunks = [piece.chunk for piece in writer.checked(source, path, (), *request.inputs)]
     if not chunks:
         raise DataError(f"{shown_name(request.files[0])}: no examples to train on")
     corpus = join_chunks(chunks)
@@ -45,6 +48,15 @@ def jackknife(
             new = {name: column.take(rows) for name, column in answers.items()}
             file.write(render(chunk, new, output_format))
             start += len(rows)
+
+
+def _with_dummy_tags(recipe: Recipe, output_format: str | None, piece: Piece) -> Written:
+    """What the output will look like, before there is a model to ask."""
+    corpus = piece.chunk.corpus
+    filled = [n for n in ("upos", "xpos") if n in corpus.columns and corpus.columns[n].is_filled()]
+    names = [name.lower() for name in recipe.options.get("target", filled or ["xpos"])]
+    tags = Column(np.zeros(corpus.n_rows, np.int32), ["X"])
+    return Written(render(piece.chunk, dict.fromkeys(names, tags), output_format), Size())
 
 
 def _retag(recipe: Recipe, folds: Folds, fold: int) -> Answers:

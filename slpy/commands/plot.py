@@ -7,9 +7,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from slpy.commands.curves import Curve, Panel, draw, picture_format
-from slpy.commands.files import check_output, check_read_once, shown_name
+from slpy.commands.files import check_read_once
 from slpy.errors import DataError
 from slpy.formats import read_lines
+from slpy.formats.output_kinds import PICTURE
+from slpy.formats.overwriting import Inputs, check_output
+from slpy.formats.source import shown_name
 from slpy.solvers.base import Objectives
 
 Entry = dict[str, Any]
@@ -21,7 +24,7 @@ _PASSES_TO_ZOOM = 4
 def plot(logs: Sequence[str], path: str) -> None:
     picture_format(path)
     check_read_once(logs)
-    check_output("-o", path, logs)
+    check_output(path, PICTURE, Inputs(logs))
     draw(panels_of(logs), path)
 
 

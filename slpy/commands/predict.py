@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from time import perf_counter
 from typing import Any
 
@@ -10,13 +10,26 @@ import numpy as np
 
 from slpy.commands.destination import Destination, Target
 from slpy.commands.executor import Executor
-from slpy.commands.files import check_output, check_read_once, reading_for
+from slpy.commands.files import check_read_once, reading_for
 from slpy.commands.messages import note
 from slpy.commands.sizes import Size
-from slpy.commands.streaming import Piece, Written, pieces, write_all
-from slpy.errors import UsageError
-from slpy.formats import Chunk, ReadOptions, check_output_format, json_lines, render, stream_all
+from slpy.commands.streaming import Piece, Writer, Written, pieces, write_all
+from slpy.errors import DataError, UsageError
+from slpy.formats import (
+    Chunk,
+    Corpus,
+    ReadOptions,
+    check_output_format,
+    json_lines,
+    render,
+    stream_all,
+)
+from slpy.formats.output_kinds import OutputKind
 from slpy.tasks.base import Answers, Model, load_model
+
+# Under --nbest: about how many labels are held at once, and the most for one sentence.
+_PIECE_LABELS = 2**18
+_SENTENCE_LABELS = 2**24
 
 
 def predict(
@@ -44,10 +57,14 @@ def predict(
     predictor = Predictor(model, reading, output_format, nbest, options)
     if destination.directory is None:
         path = destination.file or "-"
-        check_output("-o", path, [model_path])
-        size = predictor.write(files, path, executor)
+        writer = predictor.writer
+        source = predictor.read(files, will_fork=executor.local_processes > 1)
+        source = writer.checked(source, path, files, model_path)
+        size = write_all(writer.write, source, path, executor)
     else:
-        with destination.targets(files, reading, output_format) as targets:
+        with destination.targets(
+            files, model_path, reading, output_format, predictor.kind
+        ) as targets:
             size = _write_each(predictor, targets, executor)
     note(f"predicted {size.text(reading.task)} in {perf_counter() - started:.2f} s")
 
@@ -62,27 +79,38 @@ class Predictor:
 
     def read(self, files: Sequence[str], will_fork: bool) -> Iterator[Piece]:
         source = pieces(stream_all(files, self.reading), self.output_format, self.model.check_input)
+        if self.nbest is not None and self.model.task != "rerank":  # its answers are its rows
+            source = _split(source, self.nbest)
         # A model lays out its weights on first use. If that is before the fork, they are shared.
         first = list(islice(source, int(will_fork)))
         if first and (corpus := first[0].chunk.corpus).n_groups:
             self.model.predict(corpus.take(np.arange(1)))
         return chain(iter(first), source)
 
-    def write(self, files: Sequence[str], path: str, executor: Executor) -> Size:
-        source = self.read(files, will_fork=executor.local_processes > 1)
-        return write_all(self._answer, source, path, executor)
+    @property
+    def writer(self) -> Writer:
+        labels = self.model.describe()["labels"] if self.model.task == "multiclass" else ()
+        return Writer(self._answer, self.output_format, labels)
+
+    def kind(self, file: str) -> OutputKind:
+        first = next(self.read([file], will_fork=False), None)
+        return self.writer.kind(first.chunk if first else None)
 
     def write_target(self, target: Target, executor: Executor | None = None) -> Size:
+        executor = executor or Executor()
         with target.writing() as path:
-            return self.write([target.source], path, executor or Executor())
+            source = self.read([target.source], will_fork=executor.local_processes > 1)
+            return write_all(self._answer, source, path, executor)
 
     def _answer(self, piece: Piece) -> Written:
-        chunk = piece.chunk
+        corpus = piece.chunk.corpus
+        if piece.groups is not None:
+            corpus = corpus.take(np.array(piece.groups))
         if self.nbest is None:
-            data = self._best(chunk, piece.is_first)
+            data = self._best(piece.chunk, piece.is_first)
         else:
-            data = self._candidates(chunk, self.nbest)
-        return Written(data, Size.of(chunk.corpus))
+            data = self._candidates(corpus, self.nbest)
+        return Written(data, Size.of(corpus))
 
     def _best(self, chunk: Chunk, is_first: bool) -> bytes:
         answers = self.model.predict(chunk.corpus, **self.options)
@@ -90,9 +118,27 @@ class Predictor:
             _note_losses(chunk, answers)
         return render(chunk, answers, self.output_format, is_first)
 
-    def _candidates(self, chunk: Chunk, count: int) -> bytes:
-        lists = self.model.candidates(chunk.corpus, count, **self.options)
+    def _candidates(self, corpus: Corpus, count: int) -> bytes:
+        lists = self.model.candidates(corpus, count, **self.options)
         return json_lines({"candidates": [one._asdict() for one in found]} for found in lists)
+
+
+def _split(source: Iterator[Piece], count: int) -> Iterator[Piece]:
+    """Smaller pieces, since `count` answers for each row can take far more room than the input."""
+    for piece in source:
+        corpus = piece.chunk.corpus
+        if corpus.n_rows * count <= _PIECE_LABELS:
+            yield piece
+            continue
+        starts, lengths = corpus.offsets[:-1], np.diff(corpus.offsets)
+        if (longest := int(lengths.max())) * count > _SENTENCE_LABELS:
+            raise DataError(
+                f"{corpus.where(int(starts[lengths.argmax()]))}: a sentence of {longest:,} tokens"
+                f" allows at most --nbest {_SENTENCE_LABELS // longest}"
+            )
+        cuts = np.flatnonzero(np.diff(starts * count // _PIECE_LABELS)) + 1
+        for first, end in pairwise([0, *cuts.tolist(), corpus.n_groups]):
+            yield piece._replace(groups=range(first, end))
 
 
 def _note_losses(chunk: Chunk, answers: Answers) -> None:

@@ -2,13 +2,15 @@
 
 import os
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
-from slpy.commands.files import check_read_once, reading_for
+from slpy.commands.files import check_read_once, files_in, reading_for
 from slpy.commands.messages import note
 from slpy.commands.sizes import Size
 from slpy.errors import UsageError
 from slpy.formats import Corpus, ReadOptions, is_stream, read
+from slpy.formats.overwriting import Inputs
 from slpy.solvers.settings import SOLVERS, Settings
 from slpy.solvers.trainer import Observer, Trainer
 from slpy.tasks.base import Model, TrainingData, load_model, model_class
@@ -58,11 +60,15 @@ class Request:
     settings: dict[str, Any]
     options: dict[str, Any]
 
+    @cached_property
+    def dev_files(self) -> tuple[str, ...]:
+        return tuple(file for path in self.dev for file in files_in(path))
+
     @property
     def inputs(self) -> list[str]:
         """Every file that is read, but for the initial model, which may well be replaced."""
         others = [self.config, *map(self.options.get, _FILE_OPTIONS)]
-        return [*self.files, *self.dev, *filter(None, others)]
+        return [*self.files, *self.dev_files, *filter(None, others)]
 
     def recipe(self) -> Recipe:
         check_read_once(self.inputs)
@@ -71,9 +77,16 @@ class Request:
         return Recipe(reading_for(self.reading, init, self.options), settings, self.options, init)
 
     def data(self, recipe: Recipe) -> TrainingData:
+        training = Inputs(self.files)
+        for path in self.dev_files:
+            if same := training.find(path):
+                raise UsageError(
+                    f"--dev {path} is the training file {same}; dev data must be held out"
+                )
         corpus = _read_aloud(self.files, recipe.reading)
         dev_reading = replace(recipe.reading, preferred=corpus.format)
-        return TrainingData(corpus, _read_aloud(self.dev, dev_reading) if self.dev else None)
+        dev = _read_aloud(self.dev_files, dev_reading) if self.dev else None
+        return TrainingData(corpus, dev)
 
     def _settings(self) -> Settings:
         settings = checked_settings(**self.settings)

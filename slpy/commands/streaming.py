@@ -1,23 +1,66 @@
 """Chunks in, bytes out, in bounded memory: the loop that `predict` and `convert` share."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 from slpy.commands.executor import Executor, then_failure
+from slpy.commands.messages import listening
 from slpy.commands.sizes import Size
 from slpy.errors import DataError
 from slpy.formats import Chunk, Corpus, open_output
+from slpy.formats.output_kinds import OutputKind, data_kind
+from slpy.formats.overwriting import Inputs, check_output
+from slpy.formats.reading import opening
+from slpy.formats.rendering import keeps_input
 
 
 class Piece(NamedTuple):
     chunk: Chunk
     # The first of its output, which carries a table's header.
     is_first: bool
+    # The groups to answer, if the answers to the whole chunk would be too large.
+    groups: range | None = None
 
 
 class Written(NamedTuple):
     data: bytes
     size: Size
+
+
+class Writer(NamedTuple):
+    """How a command turns pieces into its output."""
+
+    write: Callable[[Piece], Written]
+    output_format: str | None
+    # Those that an output of bare labels may hold.
+    labels: Collection[str] = ()
+
+    def kind(self, first: Chunk | None, files: Sequence[str] = ()) -> OutputKind:
+        """What the output will be, from a trial on the first few groups of the first chunk.
+
+        It may take the place of `files` if they are one, and it keeps all of that.
+        """
+        if first is None:
+            return data_kind(self.output_format or "text", b"")
+        format = self.output_format or first.reader.default_output()
+        with listening(lambda message: None):  # the real run will say it
+            start = self.write(Piece(opening(first), is_first=True)).data
+        is_fuller = len(files) == 1 and keeps_input(first, format)
+        return data_kind(format, start, files[0] if is_fuller else None, self.labels)
+
+    def checked(
+        self, source: Iterator[Piece], path: str, files: Sequence[str], *others: str
+    ) -> Iterator[Piece]:
+        """The same pieces of `files`, once it is clear that they may be written to `path`."""
+        first: list[Piece] = []
+
+        def kind() -> OutputKind:
+            first.extend(islice(source, 1))
+            return self.kind(first[0].chunk if first else None, files)
+
+        check_output(path, kind, Inputs([*files, *others]))
+        return chain(iter(first), source)
 
 
 def pieces(

@@ -1,15 +1,18 @@
 """`slpy TASK train`."""
 
+import os
 import signal
 from contextlib import closing, suppress
 from time import perf_counter
 
-from slpy.commands.files import check_model_output, check_output
+from slpy.commands.files import check_model_output
 from slpy.commands.messages import note
 from slpy.commands.progress import Progress
 from slpy.commands.recipe import Request
 from slpy.errors import warn
 from slpy.formats import is_stream
+from slpy.formats.output_kinds import LOG, MODEL
+from slpy.formats.overwriting import Inputs, check_distinct, check_output
 from slpy.solvers.trainer import Report
 from slpy.tasks.base import Model
 from slpy.workers import STOP_SIGNALS
@@ -41,9 +44,7 @@ class _Guard(Progress):
 def train(request: Request, path: str, log: str | None) -> None:
     started = perf_counter()
     recipe = request.recipe()
-    check_model_output(path, request.inputs)
-    if log is not None:
-        check_output("--log", log, [path, *request.inputs, request.init or "-"])
+    _check_outputs(request, path, log)
     data = request.data(recipe)
     with closing(_Guard(log)) as guard:
         model = recipe.train(data, guard, survive_interrupt=True)
@@ -54,6 +55,17 @@ def train(request: Request, path: str, log: str | None) -> None:
                 return
     _save_partial(model, path)
     raise KeyboardInterrupt
+
+
+def _check_outputs(request: Request, path: str, log: str | None) -> None:
+    check_model_output(path, request.inputs)
+    inputs, partial = Inputs(request.inputs), f"{path}.partial"
+    if os.path.exists(partial):
+        check_output(partial, MODEL, inputs)
+    if log is not None:
+        check_distinct(log, path)
+        check_distinct(log, partial)
+        check_output(log, LOG, inputs)
 
 
 def save(model: Model, path: str, started: float) -> None:

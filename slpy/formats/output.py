@@ -5,23 +5,27 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import BinaryIO, Literal
 
 from slpy.errors import RunError
-from slpy.formats.source import COMPRESSED_SUFFIXES, StrPath
+from slpy.formats.compression import compressor
+from slpy.formats.source import StrPath
 
 
 @contextmanager
 def open_output(path: StrPath | None, compress: bool = True) -> Iterator[BinaryIO]:
     """A binary file, compressed if the suffix says so. None or `-` is standard output.
 
-    A regular file is replaced only when the block ends without an error.
+    A regular file is replaced only when the block ends without an error. Whether it may be
+    replaced is for `overwriting.check_output` to say, before the work.
     """
     name = "-" if path is None else os.fspath(path)
     try:
-        with _open(name) as file, _compressed(file, name if compress else "") as output:
-            yield output
+        with _open(name) as file:
+            packed = compressor(file, name) if compress else None
+            with packed or nullcontext(file) as output:
+                yield output
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -44,6 +48,16 @@ def is_stream(name: str) -> bool:
     if name == "-" or name.startswith(("/dev/fd/", "/dev/std", "/proc/self/fd/")):
         return True
     return os.path.exists(name) and not (os.path.isfile(name) or os.path.isdir(name))
+
+
+def copy_permissions(old: str, new: str) -> None:
+    """Give a file the mode, group and owner of the one that it replaces, as far as is allowed."""
+    with suppress(OSError):
+        status = os.stat(old)
+        for owner in (-1, status.st_uid):
+            with suppress(OSError):
+                os.chown(new, owner, status.st_gid)
+        os.chmod(new, stat.S_IMODE(status.st_mode))
 
 
 def unwritable(name: str, error: OSError) -> RunError:
@@ -70,8 +84,7 @@ def _replacing(name: str) -> Iterator[BinaryIO]:
     file = _create_beside(name)
     try:
         with file:
-            with suppress(OSError):
-                os.chmod(file.name, stat.S_IMODE(os.stat(target).st_mode))
+            copy_permissions(target, file.name)
             yield file
         try:
             os.replace(file.name, target)
@@ -80,18 +93,6 @@ def _replacing(name: str) -> Iterator[BinaryIO]:
     finally:
         with suppress(FileNotFoundError):
             os.unlink(file.name)
-
-
-@contextmanager
-def _compressed(file: BinaryIO, name: str) -> Iterator[BinaryIO]:
-    suffix = os.path.splitext(name)[1].lower()
-    if suffix in COMPRESSED_SUFFIXES:
-        from xopen import xopen
-
-        with xopen(file, "wb", threads=0, format=suffix[1:]) as packed:
-            yield packed
-    else:
-        yield file
 
 
 def _create_beside(name: str) -> BinaryIO:

@@ -24,6 +24,7 @@ _KEPT_BYTES = 2**24
 _SAMPLE_BYTES = 2**13
 _LARGEST_SAMPLE_BYTES = 2**18
 _SAMPLE_LINES = 20
+_OPENING_BYTES = 2**11
 # A writer that sends a line at a time gets this long to show its format.
 _SAMPLE_SECONDS = 0.1
 
@@ -71,6 +72,18 @@ def first_chunk(path: StrPath, options: ReadOptions) -> Chunk:
     for chunk in _chunks(path, options):
         if not chunk.is_blank:
             break
+    return chunk
+
+
+def opening(chunk: Chunk) -> Chunk:
+    """The chunk's first few groups."""
+    size = _OPENING_BYTES
+    while size < len(chunk.data):
+        end = chunk.reader.cut(_head(chunk.data, size), False)
+        part = replace(chunk, data=chunk.data[:end])
+        if end and part.corpus.n_rows:
+            return part
+        size *= 4
     return chunk
 
 

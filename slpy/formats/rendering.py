@@ -36,6 +36,17 @@ def render(
     return _WRITERS[output_format](chunk, answers)
 
 
+def keeps_input(chunk: Chunk, output_format: str) -> bool:
+    """Whether this format has room for all that the chunk's file holds."""
+    usual = chunk.reader.default_output()
+    if output_format == chunk.format:
+        return output_format in (usual, "text")
+    if chunk.format == "text":
+        return output_format in ("conllu", "columns", "slash")
+    is_malt_tab = chunk.format == "columns" and usual == "conllu" and "head" in chunk.corpus.columns
+    return output_format == "conllu" and (is_malt_tab or chunk.format in ("slash", "two-line"))
+
+
 def check_output_format(task: str, input_format: str | None, output_format: str | None) -> None:
     """Refuse an output format that cannot hold the answer. The input's may be unknown as yet."""
     if output_format is None:

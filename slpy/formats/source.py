@@ -3,23 +3,20 @@
 import codecs
 import io
 import os
-import re
 import select
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import cast
 from unicodedata import normalize
 
 from slpy import limits
 from slpy._ext.scan import count_lines
 from slpy.errors import DataError, UsageError
+from slpy.formats.compression import COMPRESSED_SUFFIXES, decompressed
 
 StrPath = str | os.PathLike[str]
 
 BLOCK_BYTES = 2**18
 _PIECE_BYTES = 2**15
-COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
-_COMPRESSED = re.compile(rb"\x1f\x8b|BZh\d(1AY&SY|\x17rE8P)|\xfd7zXZ")
 
 # A writer that has just filled a pipe is busy, and worth a short wait for a larger chunk.
 _BUSY_BYTES = 2**15
@@ -98,20 +95,19 @@ class Source:
 def open_source(path: StrPath, encoding: str) -> Iterator[Source]:
     """`-` is standard input."""
     is_stdin = os.fspath(path) == "-"
-    name = "<stdin>" if is_stdin else os.fspath(path)
+    name = shown_name(os.fspath(path))
     with ExitStack() as stack:
         try:
             file = stack.enter_context(open(0 if is_stdin else path, "rb", closefd=not is_stdin))
-            compressed = _COMPRESSED.match(file.peek())
+            content = stack.enter_context(decompressed(file))
         except OSError as error:
             raise DataError(f"{name}: cannot be read: {error.strerror}") from None
-        if compressed:
-            from xopen import xopen
+        is_live = content is file and (not file.seekable() or file.isatty())
+        yield Source(content, name, encoding, is_live)
 
-            unpacked = stack.enter_context(xopen(file, "rb", threads=0))
-            yield Source(cast(io.BufferedIOBase, unpacked), name, encoding, live=False)
-        else:
-            yield Source(file, name, encoding, live=not file.seekable() or file.isatty())
+
+def shown_name(path: str) -> str:
+    return "<stdin>" if path == "-" else path
 
 
 def check_text(data: bytes, name: str, first_line: int, encoding: str) -> None:

@@ -26,6 +26,10 @@ _ANSWER = "predicted"
 # Names that show a row to be a header, though no flag or model has named them.
 _USUAL_NAMES = frozenset({"label", "text", _ANSWER})
 _EXCEL_HINT = re.compile(r"sep=(.)")
+# A spreadsheet runs a cell that starts like this, unless an apostrophe comes first. Apostrophes
+# that the label has already are matched too, so that taking one away always gives the label back.
+_FORMULA = re.compile(r"'*\s*[-+=@]")
+_NUMBER_OR_SIGN = re.compile(r"[-+](\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%?|[-+]+")
 
 # A record's first line, the line after its last, and its cells.
 Record = tuple[int, int, list[str]]
@@ -157,6 +161,8 @@ class Table(EditableFormat):
             name: Column.verbatim([cells[i] for _, _, cells in records])
             for i, name in enumerate(self.names)
         }
+        if _ANSWER in columns:
+            columns[_ANSWER] = columns[_ANSWER].map(_from_text_cell)
         return chunk.make_corpus(np.array([r[0] for r in records], np.int64), None, columns)
 
     def write_back(self, chunk: Chunk, answers: Answers, header: bool) -> bytes:
@@ -169,7 +175,7 @@ class Table(EditableFormat):
         lines, records = self._body(chunk)
         rows = [(self.header, _ANSWER)] if header else []
         texts = [self._spelling(lines, record) for record in records]
-        rows += zip(texts, labels.map(self._quote).cells(), strict=True)
+        rows += zip(texts, labels.map(_as_text_cell).map(self._quote).cells(), strict=True)
         return "".join(f"{text}{self.delimiter}{label}\n" for text, label in rows).encode()
 
     def _spelling(self, lines: list[str], record: Record) -> str:
@@ -182,6 +188,15 @@ class Table(EditableFormat):
         if any(special in cell for special in (self.delimiter, '"', "\n")):
             return '"' + cell.replace('"', '""') + '"'
         return cell
+
+
+def _as_text_cell(label: str) -> str:
+    is_formula = _FORMULA.match(label) and not _NUMBER_OR_SIGN.fullmatch(label)
+    return "'" + label if is_formula else label
+
+
+def _from_text_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _as_text_cell(cell[1:]) == cell else cell
 
 
 def _delimiter(sample: Sample, options: ReadOptions) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from slpy.arrays import Doubles
 from slpy.errors import DataError
 from slpy.formats.corpus import Column, Corpus
+from slpy.printable import printable
 
 
 class Ratio(NamedTuple):
@@ -63,7 +64,9 @@ def precision_recall_table(title: str, rows: dict[str, dict[str, float]]) -> str
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], n_names: int = 1) -> str:
     """Lines of aligned columns: `n_names` of text to the left, then numbers to the right."""
-    lines = [[str(cell) for cell in row] for row in ([header, *rows] if header else rows)]
+    lines = [
+        [printable(str(cell)) for cell in row] for row in ([header, *rows] if header else rows)
+    ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join(
         "  ".join(

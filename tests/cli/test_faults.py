@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -24,12 +25,17 @@ def is_gone(process):
     return True
 
 
+def is_untouched(path):
+    return os.path.getmtime(path) == 0
+
+
 @pytest.fixture
 def busy(start, until, pos, large):
     """Starts a command that never ends, over an old `out`, and returns it with its workers."""
 
     def busy(command, jobs=2):
-        Path("out").write_text("old")
+        shutil.copy(pos.test if command == "predict" else pos.model, "out")
+        os.utime("out", (0, 0))
         if command == "train":
             flags = ["-m", "out", "--log", "log", *ENDLESS]
             process = start("pos", "train", large, *flags, "-j", jobs)
@@ -62,7 +68,7 @@ def test_an_interrupted_training_saves_a_partial_model(busy, slpy, pos, number, 
     assert (status, err.count("\n")) == (130, 1)
     assert "out.partial" in err
     assert all(map(is_gone, workers))
-    assert Path("out").read_text() == "old"
+    assert is_untouched("out")
     out, err = slpy("pos", "evaluate", "-m", "out.partial", pos.test, "--json")
     assert json.loads(out)["upos"] > 0.6
     assert "interrupted" in err
@@ -97,7 +103,7 @@ def test_an_interrupt_leaves_nothing(busy, command, kill):
     assert finish(process) == (130, "")
     assert all(map(is_gone, workers))
     assert os.listdir() == ["out"]
-    assert Path("out").read_text() == "old"
+    assert is_untouched("out")
 
 
 @pytest.mark.parametrize("command", ["train", "tune", "predict"])
@@ -107,7 +113,7 @@ def test_a_killed_worker_ends_the_run(busy, command):
     assert finish(process) == (1, "a worker process was killed by signal 9 (out of memory?)\n")
     assert all(map(is_gone, workers))
     assert set(os.listdir()) <= {"out", "log"}
-    assert Path("out").read_text() == "old"
+    assert is_untouched("out")
 
 
 @pytest.mark.parametrize("command", ["train", "tune", "predict"])
@@ -118,7 +124,7 @@ def test_workers_follow_a_killed_parent(busy, until, command):
     process.kill()
     until(lambda: all(map(is_gone, workers)))
     assert finish(process) == (-signal.SIGKILL, "")
-    assert Path("out").read_text() == "old"
+    assert is_untouched("out")
 
 
 def limit_files():
@@ -135,13 +141,14 @@ def limit_files():
     ],
 )
 def test_no_room_to_write(run, pos, line, path):
-    Path("out").write_text("old")
+    shutil.copy(pos.test if line.startswith("predict") else pos.model, "out")
+    os.utime("out", (0, 0))
     words = [{"DATA": pos.train, "MODEL": pos.model}.get(word, word) for word in line.split()]
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
     result = run("pos", *words, "-q", status=1, preexec_fn=limit_files, env=environment)
     assert result.stderr == f"{path}: cannot be written: File too large\n"
     assert set(os.listdir()) <= {"out", "log"}
-    assert Path("out").read_text() == "old"
+    assert is_untouched("out")
 
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])

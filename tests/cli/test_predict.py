@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from slpy.commands import predict
+
 TREE = "( (S (NP (DT The) (NN dog)) (VP (VBZ barks)) (. .)) )\n"
 
 
@@ -24,11 +26,11 @@ def test_a_late_error_comes_after_the_answers_before_it(slpy, pos, large, jobs):
     out, err = slpy("pos", "predict", "-m", pos.model, large, "absent", "-j", jobs, status=1)
     assert out.count("\n") == text.count("\n")
     assert err.startswith("absent: cannot be read")
-    Path("out").write_text("old")
+    shutil.copy(pos.test, "out")
     flags = ["-o", "out", "-j", jobs]
     err = slpy("pos", "predict", "-m", pos.model, "bad.conllu", *flags, status=1).err
     assert err.startswith(f"bad.conllu:{text.count(chr(10)) + 1}: ")
-    assert Path("out").read_text() == "old"
+    assert Path("out").read_text() == pos.test.read_text()
     assert sorted(os.listdir()) == ["bad.conllu", "out"]
 
 
@@ -136,7 +138,7 @@ def test_output_dir_refuses_clashes_at_the_start(refused, pos):
     Path("a.mrg").write_text(TREE)
     command = ["pos", "predict", "-m", pos.model, "a.conllu"]
     assert "would both be" in refused(*command, "a.mrg", "--output-dir", "out", status=2)
-    assert "is an input" in refused(*command, "--output-dir", ".", status=2)
+    assert "overwrite the input" in refused(*command, "--output-dir", ".", status=2)
     assert "it is a file" in refused(*command, "--output-dir", "a.mrg", status=1)
     assert sorted(os.listdir()) == ["a.conllu", "a.mrg"]
 
@@ -160,3 +162,22 @@ def test_convert(slpy):
     assert slash == "The/DT dog/NN barks/VBZ ./.\n" * 2
     columns = slpy("convert", "a.conllu.xz", "--output-format", "columns").out
     assert [line.split("\t")[2] for line in columns.splitlines()[:4]] == ["2", "3", "0", "3"]
+
+
+@pytest.mark.parametrize("task", ["pos", "seq", "multiclass"])
+def test_nbest_answers_a_chunk_in_small_pieces(slpy, trained, monkeypatch, task):
+    _, model, _, test = trained(task)
+    command = [task, "predict", "-m", model, test, "--nbest", 3]
+    whole = slpy(*command).out
+    monkeypatch.setattr(predict, "_PIECE_LABELS", 30)
+    assert slpy(*command, "-j", 2).out == whole
+    sizes = []
+    monkeypatch.setattr(predict, "json_lines", lambda lists: sizes.append(len([*lists])) or b"")
+    slpy(*command)
+    assert sum(sizes) == whole.count("\n") > 10 >= max(sizes)
+
+
+def test_nbest_refuses_a_sentence_whose_answers_would_not_fit(refused, pos):
+    Path("long.txt").write_text("dog " * 20_000)
+    line = refused("pos", "predict", "-m", pos.model, "long.txt", "--nbest", 1000, status=1)
+    assert line == "long.txt:1: a sentence of 20,000 tokens allows at most --nbest 838\n"

@@ -64,13 +64,13 @@ def test_a_model_never_replaces_a_treebank(refused, pos, command):
     assert "would overwrite" in refused("pos", command, "-m", "data.conllu", pos.test, status=2)
 
 
-def test_bad_data_spares_the_old_model_and_log(refused):
-    for name in "m", "log":
-        Path(name).write_text("old")
+def test_bad_data_spares_the_old_model_and_log(slpy, refused, pos):
+    slpy("pos", "train", pos.train, "-m", "m", "--log", "log", "--epochs", 1)
+    old = Path("m").read_bytes(), Path("log").read_bytes()
     Path("bad.conllu").write_text("1\tonly\ttwo\n")
     line = refused("pos", "train", "bad.conllu", "-m", "m", "--log", "log", status=1)
     assert line.startswith("bad.conllu:1: ")
-    assert Path("m").read_text() == Path("log").read_text() == "old"
+    assert (Path("m").read_bytes(), Path("log").read_bytes()) == old
 
 
 def test_a_config_file_is_its_flags_and_flags_override_it(slpy, pos):
