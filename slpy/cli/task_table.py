@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import click
+
 from slpy.cli import options
 from slpy.cli.options import Flag, columns
 
@@ -28,7 +30,13 @@ _TAGS = columns(
 _LABELS = columns("--target", "The number of the column to learn or score.  [default: the last]")
 _CLASSES = columns("--target", "The header name of a table's column of labels.")
 _TEXTS = columns("--use", "The header names of the table's columns to read.")
-# Vectors come on any scale.
+_NO_SCALE = click.option(
+    "--no-scale",
+    is_flag=True,
+    default=None,
+    help="Use feature values as they are: the textbook objective.",
+)
+# The best C varies widely with the number of features and the noise.
 _WIDE_GRID = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
 
 TASK_TABLE = (
@@ -40,6 +48,7 @@ TASK_TABLE = (
             _TAGS,
             columns("--use", "The columns to read.  [default: the word]"),
             options.TEMPLATES,
+            _NO_SCALE,
         ),
         predict=(
             options.NBEST,
@@ -57,6 +66,7 @@ TASK_TABLE = (
             _LABELS,
             columns("--use", "The numbers of the columns to read.  [default: left of the target]"),
             options.TEMPLATES,
+            _NO_SCALE,
         ),
         predict=(options.NBEST, options.KEEP_LABELS),
         evaluate=(_LABELS,),
@@ -81,7 +91,7 @@ TASK_TABLE = (
         "multiclass",
         "Cost-sensitive classification of vectors or documents.",
         "tsv",
-        train=(_CLASSES, _TEXTS, options.COSTS),
+        train=(_CLASSES, _TEXTS, options.COSTS, _NO_SCALE),
         predict=(options.NBEST,),
         evaluate=(_CLASSES, options.COSTS),
         grid=_WIDE_GRID,
@@ -91,6 +101,7 @@ TASK_TABLE = (
         "rerank",
         "Choosing the best of n candidates.",
         "nbest",
+        train=(_NO_SCALE,),
         predict=(options.NBEST,),
         grid=_WIDE_GRID,
     ),

@@ -179,12 +179,6 @@ def checked_pair(dev: Any) -> tuple[Any, Any]:
     return dev[0], dev[1]
 
 
-def check_matrix_width(matrix: Any, width: int | None) -> None:
-    """A sparse matrix is often only as wide as its last feature, so it is free to differ."""
-    if isinstance(matrix, np.ndarray) and width not in (None, matrix.shape[1]):
-        raise DataError(f"X has {matrix.shape[1]} features, but the training data had {width}")
-
-
 def check_same_length(inputs: int, outputs: int) -> None:
     if inputs != outputs:
         raise DataError(f"there are {inputs} inputs but {outputs} outputs")

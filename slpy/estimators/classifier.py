@@ -14,18 +14,19 @@ from slpy.arrays import Floats
 from slpy.errors import DataError, UsageError
 from slpy.estimators.base import (
     Estimator,
-    check_matrix_width,
     check_same_length,
     checked_list,
     checked_pair,
     checked_weights,
 )
 from slpy.estimators.class_labels import Spelling, array_of, common_type
+from slpy.estimators.frames import column_names, holds_only_numbers, rows_as_dicts
 from slpy.formats.corpus import Column, Corpus
 from slpy.formats.in_memory import sparse_vectors
 from slpy.formats.labels import label_key
 from slpy.formats.model_file import FilePath
 from slpy.tasks.base import TrainingData
+from slpy.tasks.matrix_columns import MatrixColumns
 from slpy.tasks.multiclass.costs import Pairs
 from slpy.tasks.multiclass.labels import LABEL, is_whole, respelled, typed_labels
 from slpy.tasks.multiclass.model import MulticlassModel
@@ -35,19 +36,24 @@ class Classifier(Estimator[MulticlassModel]):
     """Classifies the rows of a SciPy sparse matrix or a 2-D array, texts, or rows as dicts.
 
     costs: `{(gold, predicted): cost}`, or the path of a cost file. Other mistakes cost 1.
+    no_scale: use the values of feature vectors as they are, for the textbook objective.
     The other keywords are those of every estimator: solver, C, slack, tol, epochs,
     learning_rate, n_jobs, seed and patience.
     """
 
     # The user's label for each of the model's, which are text.
     _labels: list[Any]
-    _frame_columns: list[Any] | None = None
 
     def __init__(
-        self, *, costs: Mapping[tuple[Any, Any], float] | FilePath | None = None, **settings: Any
+        self,
+        *,
+        costs: Mapping[tuple[Any, Any], float] | FilePath | None = None,
+        no_scale: bool = False,
+        **settings: Any,
     ) -> None:
         super().__init__(**settings)
         self.costs = costs
+        self.no_scale = no_scale
 
     def fit(
         self,
@@ -62,17 +68,22 @@ class Classifier(Estimator[MulticlassModel]):
         trainer, start = self._trainer(dev is not None), self._initial_model(init)
         spelling = Spelling(init._labels, init._model.labels) if init else Spelling([], [])
         target = start.target if start else LABEL
-        self._frame_columns = _frame_columns(X)
-        corpus, width = _corpus(X, spelling.column(y), target, None)
+        is_table = start is not None and start.format == "table"
+        corpus, matrix = _corpus(X, spelling.column(y), target, is_table)
+        if start:
+            matrix = start.matrix.extended(matrix)
         held_out = None
         if dev is not None:
             dev_inputs, dev_labels = checked_pair(dev)
-            self._check_frame(dev_inputs, width)
-            held_out, _ = _corpus(dev_inputs, spelling.column(dev_labels), target, width)
+            is_table = corpus.format == "table"
+            held_out, found = _corpus(dev_inputs, spelling.column(dev_labels), target, is_table)
+            matrix.check(found)
         data = TrainingData(corpus, held_out, checked_weights(sample_weight, corpus.n_rows))
-        model = MulticlassModel.train(data, trainer, start, costs=self._costs(spelling))
+        model = MulticlassModel.train(
+            data, trainer, start, costs=self._costs(spelling), no_scale=self.no_scale
+        )
         self._labels = [spelling.labels[text] for text in model.labels]
-        model.label_type, model.matrix_width = common_type(self._labels), width
+        model.label_type, model.matrix = common_type(self._labels), matrix
         self.model_ = model
         return self
 
@@ -104,9 +115,9 @@ class Classifier(Estimator[MulticlassModel]):
 
     @property
     def n_features_in_(self) -> int:
-        if self.model_.matrix_width is None:
+        if self.model_.matrix.width is None:
             raise AttributeError("n_features_in_ is set by fit on a matrix")
-        return self.model_.matrix_width
+        return self.model_.matrix.width
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags
@@ -126,18 +137,10 @@ class Classifier(Estimator[MulticlassModel]):
 
     def _examples(self, X: Any, labels: Column | None = None) -> Corpus:
         model = self._model
-        self._check_frame(X, model.matrix_width)
-        if model.format == "table" and _frame_columns(X):
-            X = X.to_dict("records")
-        corpus, _ = _corpus(X, labels, model.target, model.matrix_width)
+        corpus, found = _corpus(X, labels, model.target, model.format == "table")
+        model.matrix.check(found)
         model.check_input(corpus)
         return corpus
-
-    def _check_frame(self, X: Any, width: int | None) -> None:
-        """A frame of numbers is a matrix, whose columns are known by their places."""
-        found, expected = _frame_columns(X), self._frame_columns
-        if width is not None and found and expected and found != expected:
-            raise DataError("X must have the columns of the training data, in the same order")
 
     def _order(self) -> list[int]:
         order = list(range(len(self._labels)))
@@ -165,15 +168,15 @@ class Classifier(Estimator[MulticlassModel]):
 
 
 def _corpus(
-    X: Any, labels: Column | None, target: str, width: int | None
-) -> tuple[Corpus, int | None]:
-    """The examples, and a matrix's number of columns, which should be `width`."""
-    if _frame_columns(X) and any(dtype.kind not in "biuf" for dtype in X.dtypes):
-        X = X.to_dict("records")
+    X: Any, labels: Column | None, target: str, is_table: bool
+) -> tuple[Corpus, MatrixColumns]:
+    """The examples, and a matrix's columns. A frame of numbers is a matrix, unless `is_table`."""
+    if names := column_names(X):
+        X = np.asarray(X) if not is_table and holds_only_numbers(X) else rows_as_dicts(X)
     if not hasattr(X, "shape") or len(X.shape) == 1:
         X = checked_list(X, "X")
     columns: dict[str, Column] = {}
-    vectors, found, layout = None, None, "python"
+    vectors, found, layout = None, MatrixColumns(), "python"
     if isinstance(X, list) and any(isinstance(x, Mapping) for x in X):
         columns, layout = _table(_all_of(Mapping, X, "a dict of cells")), "table"
     elif isinstance(X, list) and (not X or any(isinstance(x, str | bytes) for x in X)):
@@ -181,18 +184,12 @@ def _corpus(
     else:
         vectors = sparse_vectors(X)
         X = X if hasattr(X, "tocsr") else np.asarray(X)
-        found = X.shape[1]
-        check_matrix_width(X, width)
-    n_rows = len(X) if found is None else X.shape[0]
+        found = MatrixColumns(X.shape[1], names)
+    n_rows = len(X) if found.width is None else X.shape[0]
     if labels is not None:
         check_same_length(n_rows, len(labels.ids))
         columns[target if layout == "table" else LABEL] = labels
     return Corpus(np.arange(n_rows + 1), columns, vectors, layout), found
-
-
-def _frame_columns(X: Any) -> list[Any] | None:
-    """The names of a pandas DataFrame's columns."""
-    return list(X.columns) if hasattr(X, "columns") and hasattr(X, "iloc") else None
 
 
 def _all_of(kind: Any, examples: list[Any], expected: str) -> list[Any]:

@@ -1,6 +1,5 @@
 """The estimator for dependency parsing."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -19,6 +18,7 @@ from slpy.estimators.base import (
     checked_weights,
     sentence_corpus,
 )
+from slpy.estimators.conllu_tokens import token_cells
 from slpy.formats.checks import check_corpus
 from slpy.formats.corpus import BLANK, Corpus
 from slpy.formats.options import ReadOptions
@@ -27,8 +27,6 @@ from slpy.tasks.parsing.columns import USABLE
 from slpy.tasks.parsing.model import ParserModel
 
 Sentences = Iterable[Iterable[Any]]
-
-_NO_WORD = re.compile(r"\d+[-.][1-9]\d*")
 
 
 class Parser(Estimator[ParserModel]):
@@ -157,14 +155,7 @@ def _token(token: Any, tag: str, number: int) -> dict[str, Any]:
     if isinstance(token, str):
         cells = {"form": token}
     elif isinstance(token, Mapping):
-        if isinstance(place := token.get("id"), tuple) or _NO_WORD.fullmatch(str(place)):
-            raise DataError(
-                f"example {number}: the token with id {place!r} is a range or an empty node, which"
-                " has no head; keep only the tokens whose id is a whole number"
-            )
-        cells = {name: cell for name in ("form", *USABLE) if (cell := token.get(name))}
-        if isinstance(feats := cells.get("feats"), Mapping):
-            cells["feats"] = "|".join(f"{name}={value}" for name, value in feats.items())
+        cells = token_cells(token, ("form", *USABLE), number)
     elif isinstance(token, tuple | list) and len(token) == 2:
         cells = {"form": token[0], tag: token[1]}
     if "form" not in cells or not all(isinstance(cell, str) for cell in cells.values()):

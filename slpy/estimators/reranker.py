@@ -12,15 +12,16 @@ from slpy.arrays import Doubles, Offsets, offsets_of
 from slpy.errors import DataError
 from slpy.estimators.base import (
     Estimator,
-    check_matrix_width,
     check_same_length,
     checked_list,
     checked_pair,
     checked_weights,
 )
+from slpy.estimators.frames import column_names
 from slpy.formats.corpus import Column, Corpus
 from slpy.formats.in_memory import sequence_vectors, sparse_vectors
 from slpy.tasks.base import TrainingData
+from slpy.tasks.matrix_columns import MatrixColumns
 from slpy.tasks.reranking.model import RerankModel
 
 
@@ -29,9 +30,15 @@ class Reranker(Estimator[RerankModel]):
 
     An example is a matrix with a row for each candidate, sparse or dense, or a list of feature
     dicts. Its output is a score for each candidate, where higher is better.
-    The keywords are those of every estimator: solver, C, slack, tol, epochs, learning_rate,
-    n_jobs, seed and patience.
+
+    no_scale: use the values of feature vectors as they are, for the textbook objective.
+    The other keywords are those of every estimator: solver, C, slack, tol, epochs,
+    learning_rate, n_jobs, seed and patience.
     """
+
+    def __init__(self, *, no_scale: bool = False, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.no_scale = no_scale
 
     def fit(
         self,
@@ -44,15 +51,17 @@ class Reranker(Estimator[RerankModel]):
     ) -> Self:
         """With `dev`, keep the pass that scores best on it. With `init`, continue from it."""
         trainer, start = self._trainer(dev is not None), self._initial_model(init)
-        corpus, width = _candidates(X, None)
+        corpus, matrix = _candidates(X)
+        if start:
+            matrix = start.matrix.extended(matrix)
         held_out = None
         if dev is not None:
             dev_lists, dev_scores = checked_pair(dev)
-            held_out = _scored(_candidates(dev_lists, width)[0], dev_scores)
+            held_out = _scored(_candidates_like(matrix, dev_lists), dev_scores)
         weights = checked_weights(sample_weight, corpus.n_groups)
         data = TrainingData(_scored(corpus, y), held_out, weights)
-        self.model_ = RerankModel.train(data, trainer, start)
-        self.model_.matrix_width = width
+        self.model_ = RerankModel.train(data, trainer, start, no_scale=self.no_scale)
+        self.model_.matrix = matrix
         return self
 
     def predict(self, X: Iterable[Any]) -> Offsets:
@@ -68,35 +77,42 @@ class Reranker(Estimator[RerankModel]):
 
     def score(self, X: Iterable[Any], y: Iterable[ArrayLike]) -> float:
         """The mean of y over the chosen candidates."""
-        corpus, _ = _candidates(X, self._model.matrix_width)
+        corpus = _candidates_like(self._model.matrix, X)
         return float(self._model.evaluate(_scored(corpus, y)).values["score"])
 
     def _lists(self, X: Any) -> Corpus:
-        corpus, _ = _candidates(X, self._model.matrix_width)
+        corpus = _candidates_like(self._model.matrix, X)
         self._model.check_input(corpus)
         return corpus
 
 
-def _candidates(X: Any, width: int | None) -> tuple[Corpus, int | None]:
-    """The lists, and their matrices' number of columns, which should be `width`."""
+def _candidates_like(expected: MatrixColumns, X: Any) -> Corpus:
+    corpus, found = _candidates(X)
+    expected.check(found)
+    return corpus
+
+
+def _candidates(X: Any) -> tuple[Corpus, MatrixColumns]:
+    """The lists, and the columns that their matrices share."""
     from scipy import sparse
 
     lists = checked_list(X, "X")
     if not lists or (isinstance(lists[0], list | tuple) and _starts_with_dict(lists[0])):
-        return sequence_vectors(lists), None
+        return sequence_vectors(lists), MatrixColumns()
     matrices = [_matrix(candidates, number) for number, candidates in enumerate(lists)]
-    found = matrices[0].shape[1]
-    for number, matrix in enumerate(matrices):
-        if matrix.shape[1] != found:
-            raise DataError(f"example {number}: found {matrix.shape[1]} columns, expected {found}")
+    width, names = matrices[0].shape[1], next(filter(None, map(column_names, lists)), None)
+    for number, (given, matrix) in enumerate(zip(lists, matrices, strict=True)):
+        if matrix.shape[1] != width:
+            raise DataError(f"example {number}: found {matrix.shape[1]} columns, expected {width}")
+        if column_names(given) not in (None, names):
+            raise DataError(f"example {number}: all lists must have the same columns, in one order")
     stacked: Any
     if any(map(sparse.issparse, matrices)):
         stacked = sparse.vstack(list(map(sparse.csr_array, matrices)))
     else:
         stacked = np.vstack(matrices)
-    check_matrix_width(stacked, width)
     offsets = offsets_of([matrix.shape[0] for matrix in matrices])
-    return Corpus(offsets, {}, sparse_vectors(stacked)), found
+    return Corpus(offsets, {}, sparse_vectors(stacked)), MatrixColumns(width, names)
 
 
 def _starts_with_dict(candidates: Any) -> bool:

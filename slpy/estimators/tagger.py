@@ -16,9 +16,10 @@ from slpy.estimators.base import (
     checked_weights,
     sentence_corpus,
 )
+from slpy.estimators.conllu_tokens import is_conllu_token, token_cells
 from slpy.formats import sequence_vectors
 from slpy.formats.checks import check_corpus
-from slpy.formats.corpus import Column, Corpus
+from slpy.formats.corpus import BLANK, Column, Corpus
 from slpy.formats.model_file import FilePath
 from slpy.formats.options import ReadOptions
 from slpy.tasks.base import TrainingData
@@ -37,14 +38,18 @@ class Tagger(Estimator[TaggerModel]):
     """Labels each token of a sentence. `Estimator` lists the solver's keywords.
 
     A token is a word; or a tuple of a word and further columns, such as its tag; or its own
-    features, as a dict or a list of names.
+    features, as a dict or a list of names. A dict with "form" and only CoNLL-U's keys is a word.
 
     templates: a CRF++ template file, in place of the built-in features.
+    no_scale: use the values of a token's own features as they are, for the textbook objective.
     """
 
-    def __init__(self, *, templates: FilePath | None = None, **settings: Any) -> None:
+    def __init__(
+        self, *, templates: FilePath | None = None, no_scale: bool = False, **settings: Any
+    ) -> None:
         super().__init__(**settings)
         self.templates = templates
+        self.no_scale = no_scale
 
     def fit(
         self,
@@ -71,7 +76,9 @@ class Tagger(Estimator[TaggerModel]):
             dev_sentences, dev_tags = _checked(*checked_pair(dev))
             dev_corpus = _corpus(dev_sentences, inputs, {target: dev_tags})
         data, trainer = TrainingData(corpus, dev_corpus, weights), self._trainer(dev is not None)
-        self.model_ = model.train(data, trainer, start, templates=self.templates)
+        self.model_ = model.train(
+            data, trainer, start, templates=self.templates, no_scale=self.no_scale
+        )
         return self
 
     def predict(self, X: Sentences, *, target: str | None = None) -> list[list[str]]:
@@ -136,16 +143,31 @@ def _columns_for(
     token = next((sentence[0] for sentence in sentences if sentence), "")
     if isinstance(token, tuple) and token:
         return SeqModel, [str(k + 1) for k in range(len(token))], str(len(token) + 1)
-    if not isinstance(token, str):
+    if not isinstance(token, str) and not _are_conllu(sentences):
         return SeqModel, [], "label"
     if mark_spans(labels):
         return SeqModel, ["1"], "2"
     return PosModel, ["form"], "upos" if _UPOS.issuperset(labels) else "xpos"
 
 
+def _are_conllu(sentences: list[list[Any]]) -> bool:
+    return all(is_conllu_token(token) for sentence in sentences for token in sentence)
+
+
+def _conllu_column(sentences: list[list[Any]], name: str) -> list[list[str]]:
+    key = "form" if name == "1" else name
+    cells = [
+        [token_cells(token, [key], k).get(key, BLANK) for token in sentence]
+        for k, sentence in enumerate(sentences)
+    ]
+    return _texts(cells, key)
+
+
 def _corpus(sentences: list[list[Any]], inputs: list[str], gold: Mapping[str, Column]) -> Corpus:
     if not inputs:
         corpus = sequence_vectors(filter(None, sentences))
+    elif _are_conllu(sentences):
+        corpus = sentence_corpus({name: _conllu_column(sentences, name) for name in inputs})
     elif len(inputs) == 1 and not any(s and isinstance(s[0], tuple) for s in sentences):
         corpus = sentence_corpus({inputs[0]: _texts(sentences, "word")})
     else:

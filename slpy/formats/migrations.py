@@ -6,6 +6,8 @@ A step edits plain dicts and imports no task, so it stays right however the task
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 
 def migrate(state: dict[str, Any], version: int) -> None:
     """Bring a whole model's state, saved in `version`, up to date in place."""
@@ -19,6 +21,17 @@ def _version_1_to_2(state: dict[str, Any]) -> None:
         for part in model["input"]["parts"]:
             if part["kind"] == "number":
                 part.setdefault("marks_missing", False)
+    if state["task"] in ("multiclass", "rerank"):
+        model["matrix"] = {"width": model.pop("matrix_width"), "names": None}
+    # Where each task keeps the features of input that brings its own, which were not scaled.
+    place = {"multiclass": "input", "rerank": "features", "pos": "named", "seq": "named"}
+    if "names" in (features := model.get(place.get(state["task"]), {})):
+        features["scaling"] = {
+            "features": np.empty(0, np.int32),
+            "table": np.empty((0, 4)),
+            "is_dense": np.empty(0, np.uint8),
+            "bound": None,
+        }
 
 
 # Step k leads from version k + 1 to the next.

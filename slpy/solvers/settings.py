@@ -4,9 +4,12 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from slpy.errors import UsageError
+
+if TYPE_CHECKING:
+    from slpy.arrays import Doubles
 
 
 class SolverEntry(NamedTuple):
@@ -30,6 +33,15 @@ SOLVERS = {
 SLACKS = ("l2", "l1")
 
 
+class Losses(NamedTuple):
+    """The sizes of a problem's losses, by which stopping.py narrows the default gap."""
+
+    # [example], the loss of its worst output.
+    highest: "Doubles"
+    # That of an ordinary mistake.
+    usual: float
+
+
 @dataclass(frozen=True)
 class Defaults:
     """What a task chooses where the user does not."""
@@ -41,6 +53,7 @@ class Defaults:
     # For the perceptrons and SGD, which seldom stop by themselves.
     online_epochs: int = 10
     perceptron_rate: float = 0.1
+    losses: Losses | None = None
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,14 @@ from slpy.arrays import Doubles, Floats
 from slpy.errors import DataError, UsageError, warn
 from slpy.solvers.base import Objectives, Setup, Solver
 from slpy.solvers.settings import SOLVERS, Defaults, Settings
+from slpy.solvers.stopping import DefaultGap
 from slpy.workers import process_count
 
 Report = dict[str, Any]
 
 # A pass sees each example just before improving it, and so overstates primal - dual.
 _TRUE_SHARE_OF_ESTIMATE = 0.55
-# A gap that the user asks for is given this many times the task's usual passes.
+# A gap that the user or the losses narrow is given this many times the task's usual passes.
 _PASSES_FOR_OWN_TOL = 10
 
 
@@ -79,12 +80,10 @@ class Trainer:
         example_weights: Doubles | None = None,
         dev: Dev | None = None,
         rounds: int = 1,
-        advice: str = "",
     ) -> Floats:
         """Return the learned weights.
 
         `rounds` above 1 alternates solving with `problem.complete`, for latent outputs.
-        `advice` is the task's explanation, should the gap not be reached.
         """
         setup = self._set_up(problem, defaults, prior, example_weights)
         if self.interrupted or not problem.n_examples:
@@ -102,12 +101,12 @@ class Trainer:
             weights = solver.last_weights() if run.best is None else run.best
         extremes = np.array([weights.min(initial=0), weights.max(initial=0)])
         if not np.isfinite(extremes).all():
-            raise DataError("the weights overflowed; scale the feature values down")
+            raise DataError("the weights overflowed; lower C, or make the feature values smaller")
         if not extremes.any() and run.report.get("primal") and not self.interrupted:
             warn(f"{name}: nothing was learned, as right and wrong answers have the same features")
         self.reports.append(run.report)
         self.observer.finished(run.report)
-        run.warn_if_short(advice)
+        run.warn_if_short()
         return weights
 
     def _set_up(
@@ -150,7 +149,11 @@ class _Run:
         self.trainer, self.solver, self.dev = trainer, solver, dev
         self.tol = defaults.tol if settings.tol is None else settings.tol
         usual = defaults.online_epochs if is_online else defaults.epochs
-        self.epochs = settings.epochs or usual * (_PASSES_FOR_OWN_TOL if settings.tol else 1)
+        self.default_gap = None
+        if defaults.losses and settings.tol is None and not is_online:
+            self.default_gap = DefaultGap(defaults.tol, defaults.losses, solver.setup)
+        may_be_narrow = settings.tol or self.default_gap
+        self.epochs = settings.epochs or usual * (_PASSES_FOR_OWN_TOL if may_be_narrow else 1)
         self.expects_gap = bool(settings.tol) or not (settings.epochs or is_online)
         self.report: Report = {"name": name, "solver": settings.solver_name, "epochs": 0}
         if "C" in options:
@@ -176,13 +179,13 @@ class _Run:
             self.report |= {**objectives._asdict(), "gap": objectives.gap}
             self.report["gap_is_estimate"] = not self.solver.setup.problem.exact
 
-    def warn_if_short(self, advice: str) -> None:
+    def warn_if_short(self) -> None:
         report = self.report
         if self.expects_gap and report["stopped_by"] == "epochs" and 0 < self.tol < self.last_gap:
             warn(
-                f"{report['name']}: the duality gap of {self.tol:g} was not reached; it is"
-                f" {self.last_gap:.3g} after {report['epochs']} passes: "
-                + (advice or "allow more epochs, or lower C, which makes the problem easier")
+                f"{report['name']}: the duality gap of {self.tol:.3g} was not reached; it is"
+                f" {self.last_gap:.3g} after {report['epochs']} passes: allow more epochs, or"
+                " lower C, which makes the problem easier"
             )
 
     def _run_passes(self) -> Objectives | None:
@@ -193,6 +196,8 @@ class _Run:
             started = perf_counter()
             estimate = objectives = self.solver.run_pass()
             self.report["epochs"] += 1
+            if estimate and self.default_gap:
+                self.tol = self.default_gap(estimate)
             is_measured = not remaining or bool(estimate and estimate.gap_times(share) <= self.tol)
             if is_measured:
                 objectives = self.solver.measure()

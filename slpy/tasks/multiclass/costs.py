@@ -19,7 +19,6 @@ Pairs = Mapping[tuple[str, str], float]
 
 # Past this, float32 weights overflow.
 HIGHEST_COST = 1e12
-_LOPSIDED = 100
 
 
 class Costs:
@@ -58,16 +57,22 @@ class Costs:
     def __len__(self) -> int:
         return len(self.values)
 
-    def warn_if_lopsided(self, n_labels: int) -> None:
-        """The duality gap is relative, so the dearest mistakes can close it on their own."""
-        are_most_listed = 2 * len(self) > n_labels * (n_labels - 1)
-        paid = self.values[self.values > 0]
-        usual = float(np.median(paid)) if are_most_listed and len(paid) else 1.0
-        if (highest := paid.max(initial=0)) >= _LOPSIDED * usual:
-            warn(
-                f"a cost of {highest:g} dwarfs the usual one of {usual:g}, so training may stop"
-                " before it has learned to avoid the cheaper mistakes; lower the cost, or --tol"
-            )
+    def highest(self, labels: Sequence[str]) -> Doubles:
+        """For each gold label, the cost of its dearest mistake."""
+        offsets, _, costs = self.rows(labels)
+        n_listed = np.diff(offsets)
+        highest = (n_listed < len(labels) - 1).astype(np.float64)
+        np.maximum.at(highest, np.repeat(np.arange(len(labels)), n_listed), costs)
+        return highest
+
+    def usual(self, labels: Sequence[str]) -> float:
+        """The cost of a cheap mistake: the lower quartile of those that cost anything."""
+        _, _, costs = self.rows(labels)
+        n_unlisted = len(labels) * (len(labels) - 1) - len(costs)
+        paid = np.append(costs[costs > 0], 1)
+        counts = np.append(np.ones(len(paid) - 1), n_unlisted)
+        order = np.argsort(paid)
+        return float(paid[order][np.searchsorted(np.cumsum(counts[order]), counts.sum() / 4)])
 
     def rows(self, labels: Sequence[str]) -> tuple[Offsets, Ids, Doubles]:
         """For each gold label, the wrong ones that are listed with it: offsets, labels, costs."""

@@ -9,14 +9,15 @@ import numpy as np
 
 from slpy._ext.class_problem import ClassProblem
 from slpy._ext.emission import Emissions
-from slpy.arrays import Floats, zero_weights
+from slpy.arrays import Floats, Offsets, zero_weights
 from slpy.errors import UsageError
 from slpy.formats.corpus import Column, Corpus
 from slpy.formats.model_file import FilePath, State, require, stored_array, stored_strings
-from slpy.solvers.settings import Defaults
+from slpy.solvers.settings import Defaults, Losses
 from slpy.tasks.base import Answers, Candidate, Model, TrainingData
 from slpy.tasks.layout import Layout, rarity
-from slpy.tasks.linear import Weights
+from slpy.tasks.linear import Items, Weights
+from slpy.tasks.matrix_columns import MatrixColumns
 from slpy.tasks.multiclass.costs import Charges, Costs, Pairs
 from slpy.tasks.multiclass.inputs import Input, input_for, input_from_state
 from slpy.tasks.multiclass.labels import (
@@ -31,7 +32,7 @@ from slpy.tasks.multiclass.labels import (
 )
 from slpy.tasks.multiclass.scorer import best_labels, score_blocks
 from slpy.tasks.multiclass.scoring import paired_labels, score_labels, warn_of_unknown
-from slpy.tasks.named_features import scaling_advice
+from slpy.tasks.multiclass.vector_input import VectorInput
 from slpy.tasks.scores import Scores
 
 if TYPE_CHECKING:
@@ -52,9 +53,9 @@ class MulticlassModel(Model):
     costs: Costs = field(default_factory=lambda: Costs.of({}))
     # Where a table has its labels.
     target: str = LABEL
-    # From `Classifier.fit`: what the labels were, and how many columns the matrix had.
+    # From `Classifier.fit`: what the labels were, and the matrix's columns.
     label_type: str | None = None
-    matrix_width: int | None = None
+    matrix: MatrixColumns = field(default_factory=MatrixColumns)
 
     @classmethod
     def fit(
@@ -65,6 +66,7 @@ class MulticlassModel(Model):
         target: Sequence[str] | None = None,
         use: Sequence[str] | None = None,
         costs: FilePath | Pairs | None = None,
+        no_scale: bool = False,
     ) -> Self:
         corpus = data.corpus
         check_table_options(corpus, use=use)
@@ -77,7 +79,7 @@ class MulticlassModel(Model):
         gold = respelled(gold_labels(corpus, name), init.labels if init else [], corpus)
         labels = classes_of(gold, init.labels if init else [], corpus)
         start = init or cls._untrained(input_for(corpus, name, use))
-        features, items, new_ids = start.input.extended(corpus)
+        features, items, new_ids = _extended(start.input, data, no_scale)
         model = replace(
             start,
             input=features,
@@ -87,24 +89,23 @@ class MulticlassModel(Model):
             costs=start.costs if costs is None else Costs.given(costs, labels),
             target=name,
             label_type=start.label_type if labels == start.labels else None,
-            matrix_width=None,
+            matrix=MatrixColumns(),
         )
-        if trainer.settings.tol is None and trainer.settings.solver_name.endswith("dcd"):
-            model.costs.warn_if_lopsided(len(labels))
         gold_ids = gold.ids_in(labels)
         rare_below = rarity(len(labels), own_features=features.kind == "vectors")
         layout = Layout.for_training(items, gold_ids, model.weights, rare_below)
         problem = ClassProblem(layout.bind(items), gold_ids, *model.costs.rows(labels))
-        advice = scaling_advice(items.values)
         del items
         w = trainer.solve(
             problem,
             name,
-            _TEXT_DEFAULTS if features.is_text else _DEFAULTS,
+            replace(
+                _TEXT_DEFAULTS if features.is_text else _DEFAULTS,
+                losses=Losses(model.costs.highest(labels)[gold_ids], model.costs.usual(labels)),
+            ),
             prior=model._vector(layout) if init else None,
             example_weights=data.example_weights,
             dev=model._dev(data.dev, layout) if data.dev else None,
-            advice=advice,
         )
         model.input, model.weights = features.pruned(layout.weights(w))
         model.biases = w[layout.size :].copy()
@@ -191,7 +192,7 @@ class MulticlassModel(Model):
             "costs": self.costs.state(),
             "target": self.target,
             "label_type": self.label_type,
-            "matrix_width": self.matrix_width,
+            "matrix": self.matrix.state(),
         }
 
     @classmethod
@@ -201,7 +202,6 @@ class MulticlassModel(Model):
         require(len(set(labels)) == len(labels) and np.isfinite(biases).all())
         require(isinstance(state["target"], str))
         require(typed_labels(labels, state["label_type"] or "str"))
-        require(isinstance(state["matrix_width"], int | None))
         return cls(
             features,
             labels,
@@ -210,7 +210,7 @@ class MulticlassModel(Model):
             Costs.from_state(state["costs"]),
             state["target"],
             state["label_type"],
-            state["matrix_width"],
+            MatrixColumns.from_state(state["matrix"]),
         )
 
     @classmethod
@@ -254,3 +254,11 @@ class MulticlassModel(Model):
     def _bound(self, corpus: Corpus) -> tuple[Emissions, Floats]:
         layout, w = self._laid_out
         return layout.bind(self.input.items(corpus)), w
+
+
+def _extended(start: Input, data: TrainingData, no_scale: bool) -> tuple[Input, Items, Offsets]:
+    if isinstance(start, VectorInput):
+        return start.extended(data.corpus, data.example_weights, no_scale)
+    if no_scale:
+        raise UsageError("--no-scale has no effect on text or tables; it is for feature vectors")
+    return start.extended(data.corpus)

@@ -2,7 +2,9 @@
 
 from typing import Any, Self
 
-from slpy.arrays import Offsets
+import numpy as np
+
+from slpy.arrays import Doubles, Offsets
 from slpy.errors import DataError
 from slpy.formats.corpus import Corpus, Vectors
 from slpy.formats.model_file import State
@@ -28,10 +30,12 @@ class VectorInput:
     def items(self, corpus: Corpus) -> Items:
         return self.features.items(_vectors(corpus))
 
-    def extended(self, corpus: Corpus) -> tuple[Self, Items, Offsets]:
+    def extended(
+        self, corpus: Corpus, example_weights: Doubles | None, no_scale: bool
+    ) -> tuple[Self, Items, Offsets]:
         """These features and the new ones; the corpus's items; and the old features' new ids."""
-        features, items, new_ids = self.features.extended(_vectors(corpus))
-        return type(self)(features), items, new_ids
+        features, items = self.features.extended(corpus, example_weights, no_scale)
+        return type(self)(features), items, np.arange(len(self))
 
     def pruned(self, weights: Weights) -> tuple[Self, Weights]:
         used = weights.is_used()

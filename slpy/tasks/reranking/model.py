@@ -1,5 +1,6 @@
 """The reranker: one weight for each feature. The loss is the score that a choice gives up."""
 
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
@@ -11,10 +12,11 @@ from slpy.arrays import Doubles, Floats, Offsets, run_sums
 from slpy.errors import DataError, warn
 from slpy.formats.corpus import Column, Corpus, Vectors
 from slpy.formats.model_file import State, require, stored_array
-from slpy.solvers.settings import Defaults
+from slpy.solvers.settings import Defaults, Losses
 from slpy.tasks.base import Answers, Candidate, Model, TrainingData
 from slpy.tasks.linear import Items
-from slpy.tasks.named_features import NamedFeatures, scaling_advice
+from slpy.tasks.matrix_columns import MatrixColumns
+from slpy.tasks.named_features import NamedFeatures
 from slpy.tasks.reranking.scoring import chosen_rows, first_best, gold_scores, score_choices
 from slpy.tasks.scores import Scores
 
@@ -28,17 +30,22 @@ class RerankModel(Model):
     task = "rerank"
 
     def __init__(
-        self, features: NamedFeatures, weights: Floats, matrix_width: int | None = None
+        self, features: NamedFeatures, weights: Floats, matrix: MatrixColumns | None = None
     ) -> None:
         self.features, self.weights = features, weights
-        # How many columns the matrices given to `Reranker.fit` had.
-        self.matrix_width = matrix_width
+        # Of the matrices given to `Reranker.fit`.
+        self.matrix = matrix or MatrixColumns()
 
     @classmethod
-    def fit(cls, data: TrainingData, trainer: "Trainer", init: Self | None) -> Self:
+    def fit(
+        cls, data: TrainingData, trainer: "Trainer", init: Self | None, no_scale: bool = False
+    ) -> Self:
         corpus = data.corpus
+        _vectors(corpus)
         start = init or cls(NamedFeatures([]), np.empty(0, np.float32))
-        features, items, _ = start.features.extended(_vectors(corpus))
+        features, items = start.features.extended(
+            corpus, data.example_weights, no_scale, as_lists=True
+        )
         if not len(features):
             raise DataError(f"{corpus.where(0)}: no candidate has a feature to learn from")
         if data.dev:
@@ -48,18 +55,17 @@ class RerankModel(Model):
         losses = np.repeat(scores[gold], np.diff(lists)) - scores
         if not losses.any():
             warn(f"{corpus.name}: within each list all scores are equal, so nothing is learned")
-        values = _vectors(corpus).values
+        assert items.values is not None
         starts, terms = differences(
-            lists, gold, items.offsets, items.features, values, len(features)
+            lists, gold, items.offsets, items.features, items.values, len(features)
         )
         w = trainer.solve(
             ListProblem(len(features), lists, gold, losses, starts, terms),
             "score",
-            _DEFAULTS,
+            replace(_DEFAULTS, losses=_sizes(losses, lists)),
             prior=np.pad(init.weights, (0, len(features) - len(init.weights))) if init else None,
             example_weights=data.example_weights,
             dev=_dev(data.dev, features) if data.dev else None,
-            advice=scaling_advice(terms["value"]),
         )
         return cls(features.take(w != 0), w[w != 0])
 
@@ -69,7 +75,7 @@ class RerankModel(Model):
 
     def scores(self, corpus: Corpus) -> Doubles:
         """The model's score for each candidate."""
-        return _scores(self.features.items(_vectors(corpus)), self._padded_weights)
+        return _scores(self.features.items(_vectors(corpus), corpus.offsets), self._padded_weights)
 
     def choose(self, corpus: Corpus) -> Offsets:
         """The row of each list's best candidate."""
@@ -116,19 +122,24 @@ class RerankModel(Model):
         return {
             "features": self.features.state(),
             "weights": self.weights,
-            "matrix_width": self.matrix_width,
+            "matrix": self.matrix.state(),
         }
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         features = NamedFeatures.from_state(state["features"])
         weights = stored_array(state["weights"], np.float32, (len(features),))
-        require(np.isfinite(weights).all() and isinstance(state["matrix_width"], int | None))
-        return cls(features, weights, state["matrix_width"])
+        require(np.isfinite(weights).all())
+        return cls(features, weights, MatrixColumns.from_state(state["matrix"]))
 
     @cached_property
     def _padded_weights(self) -> Doubles:
         return _padded(self.weights)
+
+
+def _sizes(losses: Doubles, lists: Offsets) -> Losses:
+    highest = np.maximum.reduceat(losses, lists[:-1])
+    return Losses(highest, float(np.median(highest[highest > 0])) if highest.any() else 1.0)
 
 
 def _padded(weights: Floats) -> Doubles:
@@ -144,7 +155,7 @@ def _scores(items: Items, padded_weights: Doubles) -> Doubles:
 def _dev(corpus: Corpus, features: NamedFeatures) -> "Dev":
     from slpy.solvers.trainer import Dev
 
-    items, gold = features.items(_vectors(corpus)), gold_scores(corpus)
+    items, gold = features.items(_vectors(corpus), corpus.offsets), gold_scores(corpus)
 
     def mean_score(w: Floats) -> float:
         if not np.isfinite(w).all():

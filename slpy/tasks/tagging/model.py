@@ -53,6 +53,7 @@ class TaggerModel(Model):
         target: Sequence[str] | None = None,
         use: Sequence[str] | None = None,
         templates: FilePath | None = None,
+        no_scale: bool = False,
     ) -> Self:
         from slpy.tasks.tagging import training
 
@@ -61,7 +62,7 @@ class TaggerModel(Model):
             start = training.untrained(cls, data.corpus, choices)
         else:
             start = training.continued(init, data.corpus, choices)
-        model = training.train(start, data, trainer)
+        model = training.train(start, data, trainer, no_scale)
         return cls(model.features, model.chains, model.has_transitions)
 
     @property

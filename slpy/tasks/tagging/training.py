@@ -16,11 +16,12 @@ from slpy.solvers.trainer import Dev, Trainer
 from slpy.tasks.base import TrainingData
 from slpy.tasks.layout import rarity
 from slpy.tasks.linear import Items
-from slpy.tasks.named_features import NamedFeatures, scaling_advice
+from slpy.tasks.named_features import NamedFeatures
 from slpy.tasks.tagging import columns
 from slpy.tasks.tagging.chain import Chain, ChainTraining, check_lattice
 from slpy.tasks.tagging.gold import dev_labels, training_labels, warn_if_words
 from slpy.tasks.tagging.input_checks import refuse_token_numbers
+from slpy.tasks.tagging.leaks import refuse_leaks
 from slpy.tasks.tagging.scores import main_score
 from slpy.tasks.tagging.template_file import read_templates
 from slpy.tasks.tagging.templates import built_in
@@ -87,17 +88,22 @@ def continued(init: "TaggerModel", corpus: Corpus, choices: Choices) -> "TaggerM
     return type(init)(init.features, chains, init.has_transitions)
 
 
-def train(start: "TaggerModel", data: TrainingData, trainer: Trainer) -> "TaggerModel":
+def train(
+    start: "TaggerModel", data: TrainingData, trainer: Trainer, no_scale: bool
+) -> "TaggerModel":
     corpus = data.corpus
+    if no_scale and not corpus.vectors:
+        raise UsageError("--no-scale has no effect on words; it is for input with its own features")
     golds = {name: training_labels(corpus, name, c.labels) for name, c in start.chains.items()}
+    for gold in golds.values():
+        refuse_leaks(corpus, start.input_columns, gold)
     dev_golds = {}
     if data.dev:
         start.check_input(data.dev)
         known = {name: [*golds[name].strings, *c.labels] for name, c in start.chains.items()}
         dev_golds = dev_labels(data.dev, known)
     if isinstance(start.features, NamedFeatures):
-        assert corpus.vectors
-        features, items, _ = start.features.extended(corpus.vectors)
+        features, items = start.features.extended(corpus, data.example_weights, no_scale)
         model = type(start)(features, {})
     else:
         window_features, items = start.features.extended(corpus)
@@ -125,7 +131,6 @@ def train(start: "TaggerModel", data: TrainingData, trainer: Trainer) -> "Tagger
             prior=training.prior() if old.labels else None,
             example_weights=data.example_weights,
             dev=dev,
-            advice=scaling_advice(items.values),
         )
         model.chains[name] = training.chain(w)
         del training, dev, w  # before the next target takes as much memory again

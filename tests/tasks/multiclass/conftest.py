@@ -35,7 +35,8 @@ def corpus(write):
 @pytest.fixture(scope="session")
 def train():
     def train(corpus, init=None, dev=None, target=None, use=None, costs=None, **settings):
+        options = {"target": target, "use": use, "no_scale": settings.pop("no_scale", False)}
         data, trainer = TrainingData(corpus, dev), Trainer(Settings(**settings))
-        return MulticlassModel.train(data, trainer, init, target=target, use=use, costs=costs)
+        return MulticlassModel.train(data, trainer, init, costs=costs, **options)
 
     return train

@@ -222,6 +222,8 @@ def test_candidates_are_all_labels_in_order(samples, corpus, train):
 
 
 def test_overflowing_scores_are_refused(corpus, train):
-    model = train(corpus("a 1:0.2\nb 1:-0.2\n"), C=20)
+    training = corpus("a 1:0.2\nb 1:-0.2\n")
+    assert answers(train(training, C=20), corpus("a 1:-3e38\na 1:3e38\n")) == ["b", "a"]
+    model = train(training, C=20, no_scale=True)
     with pytest.raises(DataError, match=":2: the scores overflow"):
         model.predict(corpus("a 1:1\na 1:3e38\n"))

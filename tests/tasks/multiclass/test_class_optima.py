@@ -92,12 +92,6 @@ def test_decoding_equals_exhaustive_search(n_labels, loss_scale):
     np.testing.assert_array_equal(charged, matrix.ravel())
 
 
-def test_unscaled_features_are_named_as_the_cause(blobs):
-    X, y = blobs
-    with pytest.warns(slpy.SlpyWarning, match=r"gap of 0.1 was not reached.*values reach.*scale"):
-        slpy.Classifier().fit(5000 + 1000 * X, y)
-
-
 def test_trec_from_text(data, corpus, train):
     model = train(corpus(data / "trec" / "train.tsv"))
     assert model.evaluate(corpus(data / "trec" / "test.tsv")).values["accuracy"] >= 0.83

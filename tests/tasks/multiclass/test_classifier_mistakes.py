@@ -85,13 +85,6 @@ def test_a_label_in_another_case(topics, slpy):
     assert "data.tsv:81: the label 'Billing' is a class apart from 'billing'" in err
 
 
-def test_one_cost_far_above_the_rest(topics, slpy):
-    command = ["multiclass", "train", topics.train, "-m", "m", "--costs", "costs"]
-    saved("costs", "outage billing 1000\n")
-    assert "dwarfs" in slpy(*command).err
-    assert "dwarfs" not in slpy(*command, "--tol", 0.01).err
-
-
 def test_an_empty_cell_tells_something():
     rows, labels = [{"urgent": 1}, {"paid": 1}, {}] * 5, list("abc") * 5
     assert Classifier().fit(rows, labels).score(rows, labels) == 1

@@ -68,12 +68,6 @@ def test_a_large_shared_value_does_no_harm():
     assert model.predict(X).tolist() == [1] * 3
 
 
-def test_unscaled_features_are_named_as_the_cause():
-    rng = np.random.default_rng(0)
-    with pytest.warns(slpy.SlpyWarning, match="was not reached.*values reach"):
-        slpy.Reranker().fit(rng.normal(size=(30, 4, 3)) * 5000, rng.random((30, 4)))
-
-
 def test_scores_of_choices(corpus):
     values = RerankModel.compare(corpus(LISTS), corpus("2\n1\n0\n", "out", format="labels")).values
     expected = {"score": 1.25 / 3, "first": 1.25 / 3, "oracle": 0.75, "accuracy": 2 / 3, "lists": 3}

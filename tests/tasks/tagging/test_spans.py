@@ -45,15 +45,20 @@ def test_allowed_steps_are_the_schemes_grammar(scheme):
         assert allowed[[-1, *path], [*path, -1]].all() == expected
 
 
+def telling_words(tags):
+    """Each word says what its label should be."""
+    return [[tag.lower() for tag in sentence] for sentence in tags]
+
+
 @pytest.mark.parametrize("scheme", GRAMMARS)
 def test_predictions_keep_to_the_training_scheme(scheme):
     rng = random.Random(0)
     tags = rng.choices(well_formed(scheme), k=80)
-    tagger = slpy.Tagger().fit(tags, tags)  # each word says what its label should be
+    tagger = slpy.Tagger().fit(telling_words(tags), tags)
     assert tagger.model_.describe()["targets"]["2"]["scheme"] == scheme
     jumbled = [rng.choices(labels_of(scheme), k=rng.randint(1, 6)) for _ in range(300)]
-    assert all(is_well_formed(scheme, found) for found in tagger.predict(jumbled))
-    assert tagger.predict(tags) == tags
+    assert all(is_well_formed(scheme, found) for found in tagger.predict(telling_words(jumbled)))
+    assert tagger.predict(telling_words(tags)) == tags
 
 
 @pytest.mark.parametrize("scheme", GRAMMARS)
@@ -92,4 +97,4 @@ def test_the_whole_label_set_decides(labels, expected):
 
 def test_data_in_no_known_scheme_is_not_forced_into_one():
     tags = [["I-x", "E-x", "O", "E-x"]] * 5
-    assert slpy.Tagger().fit(tags, tags).predict(tags) == tags
+    assert slpy.Tagger().fit(telling_words(tags), tags).predict(telling_words(tags)) == tags

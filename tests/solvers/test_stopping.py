@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+from sklearn.datasets import make_classification
+
+import slpy
+
+
+@pytest.mark.parametrize(("cost", "seed"), [(10, 1), (100, 2)])
+def test_the_default_gap_suits_the_costs(cost, seed):
+    X, y = make_classification(
+        6000,
+        10,
+        n_informative=5,
+        n_classes=4,
+        n_clusters_per_class=1,
+        weights=[0.7, 0.2, 0.07, 0.03],
+        flip_y=0.1,
+        class_sep=0.8,
+        random_state=seed,
+    )
+
+    def mean_cost(tol):
+        model = slpy.Classifier(costs={(3, k): cost for k in range(3)}, tol=tol)
+        is_wrong = model.fit(X[:1500], y[:1500]).predict(X[1500:]) != y[1500:]
+        return np.mean(is_wrong * np.where(y[1500:] == 3, cost, 1))
+
+    assert mean_cost(None) == pytest.approx(mean_cost(0.001), rel=0.05)
