@@ -42,7 +42,8 @@ class Writer(NamedTuple):
         It may take the place of `files` if they are one, and it keeps all of that.
         """
         if first is None:
-            return data_kind(self.output_format or "text", b"")
+            usual = "labels" if self.labels else "conllu"
+            return data_kind(self.output_format or usual, b"", labels=self.labels)
         format = self.output_format or first.reader.default_output()
         with listening(lambda message: None):  # the real run will say it
             start = self.write(Piece(opening(first), is_first=True)).data

@@ -76,7 +76,8 @@ def data_kind(
     `labels` are those that an output of bare labels may hold.
     """
     recognises = partial(_is_data, format, start, frozenset(labels))
-    return OutputKind(f"output in the {format} format", recognises, extends)
+    name = f"output in the {format} format" if start else "an empty output"
+    return OutputKind(name, recognises, extends)
 
 
 def _is_data(format: str, start: bytes, labels: frozenset[str], head: bytes, path: str) -> bool:
@@ -98,7 +99,7 @@ def _is_like_conllu(old: Sample, new: Sample) -> bool:
     lost = _annotation(old) - _annotation(new)
     if old.lines[0] == "# sent_id = 1":  # as slpy numbers text, which a later step may have parsed
         lost &= {"lemmas"}
-    return _fits("conllu", old) and not (lost and new.filled)
+    return _fits("conllu", old) and not lost
 
 
 def _annotation(sample: Sample) -> set[str]:

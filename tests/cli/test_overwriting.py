@@ -68,6 +68,7 @@ def contents():
         "rerank predict -m @rerank lists.txt -o lists.txt",
         "convert gold.conllu --output-format text -o gold.conllu",
         "convert ner.txt --output-format text -o gold.conllu",
+        "convert /dev/null --output-format conllu -o gold.conllu",
         "plot log -o notes.svg",
     ],
 )
@@ -144,6 +145,12 @@ def test_a_picture_replaces_a_picture(slpy, line, suffix):
     slpy(*line("pos train train.conllu --target upos --epochs 2 -m m --log log"))
     for _ in range(2):
         slpy("plot", "log", "-o", f"out.{suffix}")
+
+
+def test_a_rerun_on_input_that_is_now_empty(slpy, line):
+    slpy(*line("pos predict -m @pos gold.txt -o out"))
+    slpy(*line("pos predict -m @pos /dev/null -o out"))
+    assert not Path("out").read_bytes()
 
 
 def test_a_table_may_gain_its_answers_in_place(slpy, line):
