@@ -1,7 +1,7 @@
 """Worker processes that never outlive their parent, and memory to share with them.
 
-The standard pools share one result pipe, and wait for ever if a worker is killed while writing
-to it. Here each worker has its own, so a death is always seen.
+The pools of `concurrent.futures` and loky share one result pipe, and wait for ever if a worker is
+killed while writing to it. Here each worker has its own, so a death is always seen.
 """
 
 import mmap
@@ -10,6 +10,7 @@ import pickle
 import signal
 import sys
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
@@ -34,8 +35,13 @@ def process_count(n_jobs: int) -> int:
     return int(cpu_count())
 
 
+@cache
 def start_method() -> str:
-    """The one that the program chose; else fork where it is safe, as it copies nothing."""
+    """The one that the program chose; else fork where it is safe, as it copies nothing.
+
+    It is settled on first use. A `SharedArray` works only with the method that it was made for,
+    and any library that makes a multiprocessing lock sets Python's default as if by choice.
+    """
     import multiprocessing
 
     chosen = multiprocessing.get_start_method(allow_none=True)

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,3 +28,35 @@ def test_every_byte_starts_at_zero_and_is_shared(size):
     finally:
         workers.close()
     assert np.array_equal(shared.array, np.full(size, 3))
+
+
+def output_of(program):
+    return subprocess.check_output([sys.executable, "-c", program], text=True, timeout=60)
+
+
+def test_workers_start_by_the_method_that_their_array_was_made_for():
+    program = """
+import multiprocessing
+from slpy.workers import SharedArray, Workers
+from tests.test_workers import Add
+shared = SharedArray(1, int)
+multiprocessing.set_start_method("forkserver")  # as making a lock does, from Python 3.14 on
+workers = Workers(1, Add(shared))
+workers.send(0, 2)
+workers.receive(0)
+print(shared.array)
+"""
+    assert output_of(program) == "[2]\n"
+
+
+def test_a_progress_bar_chooses_no_start_method():
+    program = """
+import multiprocessing, pty, sys
+from slpy.commands.messages import want_notes
+from slpy.commands.progress import Progress
+sys.stderr = open(pty.openpty()[1], "w")
+want_notes(True)
+Progress(None).started("upos", 3)
+print("tqdm" in sys.modules, multiprocessing.get_start_method(allow_none=True))
+"""
+    assert output_of(program) == "True None\n"

@@ -3,6 +3,7 @@
 import json
 import sys
 from contextlib import suppress
+from threading import RLock
 from typing import Any
 
 from slpy.commands.messages import note, notes_wanted
@@ -10,6 +11,10 @@ from slpy.commands.sizes import counted
 from slpy.formats.output import unwritable
 from slpy.solvers.base import Objectives
 from slpy.solvers.trainer import Observer, Report
+
+# Only this process draws. tqdm's own lock is for many: it takes a semaphore, and sets the
+# multiprocessing start method.
+_BAR_LOCK = RLock()
 
 
 class Progress(Observer):
@@ -23,6 +28,7 @@ class Progress(Observer):
             from tqdm import tqdm
 
             tqdm.monitor_interval = 0  # its thread would be lost in the workers' fork
+            tqdm.set_lock(_BAR_LOCK)
             self._bar = tqdm(desc=name, total=epochs, unit="pass", leave=False)
 
     def passed(self, entry: Report) -> None:

@@ -1,4 +1,3 @@
-import multiprocessing
 import pickle
 
 import conllu
@@ -80,7 +79,7 @@ def test_grid_search(train):
 
 def test_spawned_workers_train_the_same_model(train, monkeypatch):
     alone = slpy.Parser(solver="parallel-dcd", epochs=2).fit(*train)
-    monkeypatch.setattr(multiprocessing, "get_start_method", lambda allow_none=False: "spawn")
+    monkeypatch.setattr("slpy.workers.start_method", lambda: "spawn")
     spawned = slpy.Parser(solver="parallel-dcd", epochs=2, n_jobs=2).fit(*train)
     assert spawned.training_ == alone.training_
 

@@ -12,6 +12,7 @@ import pytest
 
 import slpy
 from slpy.solvers.crew import RING_WORDS
+from slpy.workers import start_method
 from tests.toy import Choice, LatentChoice, Objective, choices
 
 PARALLEL = ["demi-dcd", "parallel-dcd", "perceptron-ipm"]
@@ -19,9 +20,13 @@ PARALLEL = ["demi-dcd", "parallel-dcd", "perceptron-ipm"]
 
 @pytest.fixture
 def start_with():
+    def start_with(method):
+        multiprocessing.set_start_method(method, force=True)
+        start_method.cache_clear()
+
     before = multiprocessing.get_start_method(allow_none=True)
-    yield lambda method: multiprocessing.set_start_method(method, force=True)
-    multiprocessing.set_start_method(before, force=True)
+    yield start_with
+    start_with(before)
 
 
 @pytest.fixture(autouse=True)
