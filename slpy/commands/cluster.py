@@ -1,14 +1,13 @@
 """The executor's jobs on a Dask cluster. Dask schedules them, and repeats a dead worker's."""
 
 import logging
-import os
 import pickle
 import threading
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sized
-from concurrent.futures import CancelledError
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
+from time import monotonic
 from typing import Any
 
 from slpy import __version__
@@ -22,8 +21,10 @@ except ImportError:
 dask: Any = distributed  # much of it has no type annotations
 
 CONNECT_SECONDS = 10
-# How many jobs of a stream are on the cluster at once.
-STREAM_WINDOW = 64
+# How often a client that waits makes sure that the cluster still has workers.
+WATCH_SECONDS = 1.0
+# How long a cluster may be without workers once it has had some. Dask can restart a dead one.
+RESTART_SECONDS = 30
 
 
 class _Work(distributed.WorkerPlugin):
@@ -43,32 +44,96 @@ class _Work(distributed.WorkerPlugin):
         return self._copies[thread](job)
 
 
-def map_on_cluster(
-    address: str, work: Callable[[Any], Any], jobs: Iterable[Any]
-) -> Generator[Any, None, None]:
-    client = _connect(address)
-    name = f"slpy-{os.urandom(8).hex()}"
-    window = len(jobs) if isinstance(jobs, Sized) else STREAM_WINDOW
-    futures = (client.submit(_run, name, pickle.dumps(job), pure=False) for job in jobs)
-    try:
-        if not client.nthreads():
-            warn(f"{address}: the cluster has no workers yet; waiting for one")
-        client.register_plugin(_Work(work), name=name)
-        pending = deque(islice(futures, window))
-        while pending:
-            yield pickle.loads(pending.popleft().result())
-            pending.extend(islice(futures, 1))
-    except distributed.KilledWorker:
-        raise RunError(f"{address}: one job killed several workers (out of memory?)") from None
-    except ImportError as error:
-        raise RunError(f"{address}: {error}; install slpy on every worker") from None
-    except (CancelledError, distributed.client.FutureCancelledError, dask.comm.CommClosedError):
-        raise RunError(f"{address}: the connection to the scheduler was lost") from None
-    finally:
+class _Cleanup(distributed.SchedulerPlugin):
+    """Drops a client's `_Work` when the client goes, even by a kill. Both bear the client's id."""
+
+    def __init__(self, client: str) -> None:
+        self.name = client
+
+    def remove_client(self, scheduler: Any, client: str) -> None:
+        if client == self.name:
+            scheduler.remove_plugin(client)
+            if client in scheduler.worker_plugins:
+                scheduler.loop.add_callback(scheduler.unregister_worker_plugin, None, client)
+
+
+class ClusterPool:
+    """The executor's `Pool` on the workers of the scheduler at `address`."""
+
+    window = 64
+
+    def __init__(self, address: str, work: Callable[[Any], Any]) -> None:
+        self._address = address
+        self._finished: SimpleQueue[tuple[int, Future[bytes]]] = SimpleQueue()
+        self._client = client = _connect(address)
+        try:
+            self._executor = client.get_executor(pure=False)
+            self._has_workers = self._count_workers() > 0
+            self._deadline = float("inf")
+            if not self._has_workers:
+                warn(f"{address}: the cluster has no workers yet; waiting for one")
+            with self._explaining_errors():
+                client.register_plugin(_Cleanup(client.id))
+                client.register_plugin(_Work(work), name=client.id)
+        except BaseException:
+            self.close()
+            raise
+
+    def submit(self, index: int, job: Any) -> None:
+        pickled = pickle.dumps(job)
+        try:
+            future = self._executor.submit(_run, self._client.id, pickled)
+        except Exception:  # what a closed client raises depends on Dask's version
+            future = Future()
+            future.cancel()
+            self._finished.put((index, future))
+            raise self._lost() from None
+        future.add_done_callback(lambda done: self._finished.put((index, done)))
+
+    def receive(self) -> tuple[int, Any]:
+        while True:
+            try:
+                index, future = self._finished.get(timeout=WATCH_SECONDS)
+            except Empty:
+                self._check_workers()
+            else:
+                with self._explaining_errors():
+                    return index, pickle.loads(future.result())
+
+    def close(self) -> None:
         with suppress(Exception):  # the scheduler may be gone
-            client.sync(client.unregister_worker_plugin, name, callback_timeout=1)
-        with suppress(Exception):
-            client.close(timeout=1)
+            self._client.close(timeout=1)
+
+    def _check_workers(self) -> None:
+        had_workers, self._has_workers = self._has_workers, self._count_workers() > 0
+        if self._has_workers:
+            return
+        if had_workers:
+            warn(f"{self._address}: the last worker is gone; waiting {RESTART_SECONDS} s for one")
+            self._deadline = monotonic() + RESTART_SECONDS
+        elif monotonic() > self._deadline:
+            raise RunError(f"{self._address}: the cluster has no workers left")
+
+    def _count_workers(self) -> int:
+        if self._client.status == "running":
+            with suppress(OSError, CancelledError):
+                return len(self._client.nthreads())
+        raise self._lost()
+
+    def _lost(self) -> RunError:
+        return RunError(f"{self._address}: the connection to the scheduler was lost")
+
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
+        address = self._address
+        try:
+            yield
+        except distributed.KilledWorker:
+            raise RunError(f"{address}: one job killed several workers (out of memory?)") from None
+        except ImportError as error:
+            raise RunError(f"{address}: {error}; install slpy on every machine") from None
+        except (CancelledError, dask.client.FutureCancelledError, dask.comm.CommClosedError):
+            raise self._lost() from None
 
 
 def _connect(address: str) -> Any:

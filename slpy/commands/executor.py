@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sized
 from contextlib import closing, suppress
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
-from typing import Any, Generic, TypeVar
+from queue import SimpleQueue
+from threading import Semaphore, Thread
+from typing import Any, Generic, Protocol, TypeVar
 
 from slpy.commands.messages import Message, listening, want_notes
 from slpy.errors import RunError, SlpyError, UsageError, warn
@@ -56,22 +59,25 @@ class Executor:
         return 1 if self.n_jobs is None else process_count(self.n_jobs)
 
     def map(
-        self, work: Callable[[Job], Result], jobs: Iterable[Job | SlpyError]
+        self, work: Callable[[Job], Result], jobs: Iterable[Job | SlpyError], in_order: bool = True
     ) -> "closing[Generator[Outcome[Result], None, None]]":
-        """A context that gives the outcomes in the order of the jobs, each as soon as it is due.
+        """A context that gives the outcomes: in the order of the jobs, or else as they finish.
 
         `work` goes to each worker once. `jobs` may be a stream that is endless, or that pauses.
         """
         processes = self.local_processes
         if isinstance(jobs, Sized):
             processes = min(processes, len(jobs))
+        start: Callable[[], Pool]
         if self.scheduler is not None:
-            from slpy.commands.cluster import map_on_cluster
+            from slpy.commands.cluster import ClusterPool
 
-            return closing(map_on_cluster(self.scheduler, partial(_in_worker, work), jobs))
-        if processes > 1:
-            return closing(_map_on_workers(processes, partial(_in_worker, work), jobs))
-        return closing(_attempt(work, job) for job in jobs)
+            start = partial(ClusterPool, self.scheduler, partial(_in_worker, work))
+        elif processes > 1:
+            start = partial(_LocalPool, processes, partial(_in_worker, work))
+        else:
+            return closing(_attempt(work, job) for job in jobs)
+        return closing(_map_on_pool(start, jobs, in_order))
 
 
 def then_failure(jobs: Iterable[Job]) -> Iterator[Job | SlpyError]:
@@ -100,63 +106,83 @@ def _in_worker(work: Callable[[Job], Result], job: Job | SlpyError | None) -> An
     return _attempt(work, job)
 
 
-def _map_on_workers(
-    processes: int, handler: Callable[[Any], Any], jobs: Iterable[Any]
-) -> Generator[Outcome[Any], None, None]:
-    with closing(Workers(processes, handler)) as workers, closing(_Feeder(workers, jobs)) as feeder:
-        finished: dict[int, Outcome[Any] | None] = {}
-        for due in count():
-            while due not in finished:
-                k = workers.first_ready(range(processes))
-                finished[feeder.running[k]] = workers.receive(k)
-                feeder.idle.put(k)
-            outcome = finished.pop(due)
-            if outcome is None:
-                break
-            feeder.room.release()
-            yield outcome
-        if feeder.error:
-            raise feeder.error
+class Pool(Protocol):
+    """Workers that run numbered jobs. One thread submits, and another receives."""
+
+    # How many jobs of a stream may be under way at once.
+    window: int
+
+    def submit(self, index: int, job: Any) -> None:
+        """Raises RunError if the pool is broken or closed."""
+
+    def receive(self) -> tuple[int, Any]:
+        """Wait for any job's index and result. Raises RunError if the pool breaks meanwhile."""
+
+    def close(self) -> None: ...
 
 
-class _Feeder:
-    """Hands out jobs from a thread, so that waiting for input never holds back a result.
+class _LocalPool:
+    def __init__(self, processes: int, handler: Callable[[Any], Any]) -> None:
+        self.window = JOBS_AHEAD * processes
+        self._workers = Workers(processes, handler)
+        self._running: dict[int, int] = {}
+        self._idle: SimpleQueue[int] = SimpleQueue()
+        for k in range(processes):
+            self._idle.put(k)
 
-    The last job is None. A worker echoes it, which wakes the parent like any other answer.
-    """
+    def submit(self, index: int, job: Any) -> None:
+        k = self._idle.get()
+        self._running[k] = index
+        self._workers.send(k, job)
 
-    def __init__(self, workers: Workers, jobs: Iterable[Any]) -> None:
-        from contextvars import copy_context
-        from queue import SimpleQueue
-        from threading import Semaphore, Thread
-
-        self._workers = workers
-        self.running: dict[int, int] = {}
-        self.error: Exception | None = None
-        ahead = len(jobs) + 1 if isinstance(jobs, Sized) else JOBS_AHEAD * workers.count
-        self.room = Semaphore(ahead)
-        self.idle: SimpleQueue[int | None] = SimpleQueue()
-        for k in range(workers.count):
-            self.idle.put(k)
-        Thread(target=copy_context().run, args=(self._feed, jobs), daemon=True).start()
+    def receive(self) -> tuple[int, Any]:
+        k = self._workers.first_ready(range(self._workers.count))
+        answer = self._running[k], self._workers.receive(k)
+        self._idle.put(k)
+        return answer
 
     def close(self) -> None:
-        self.idle.put(None)
-        self.room.release()
+        self._workers.close()
+        self._idle.put(0)  # so that a waiting `submit` fails
 
-    def _feed(self, jobs: Iterable[Any]) -> None:
-        for index, job in enumerate(self._then_none(jobs)):
-            self.room.acquire()
-            k = self.idle.get()
-            if k is None:
-                return
-            self.running[k] = index
-            with suppress(RunError):  # the parent sees the worker's death for itself
-                self._workers.send(k, job)
 
-    def _then_none(self, jobs: Iterable[Any]) -> Iterator[Any]:
+def _map_on_pool(
+    start: Callable[[], Pool], jobs: Iterable[Any], in_order: bool
+) -> Generator[Outcome[Any], None, None]:
+    """A thread submits the jobs, so that waiting for input never holds back a result.
+
+    Its last job is None. A worker echoes it, which wakes this thread like any other result.
+    """
+    errors: list[Exception] = []
+
+    def then_none() -> Iterator[Any]:
         try:
             yield from jobs
         except Exception as error:
-            self.error = error
+            errors.append(error)
         yield None
+
+    def feed() -> None:
+        with suppress(RunError):  # `receive` reports it
+            for index, job in enumerate(then_none()):
+                room.acquire()
+                pool.submit(index, job)
+
+    pool = start()
+    room = Semaphore(len(jobs) + 1 if isinstance(jobs, Sized) else pool.window)
+    try:
+        Thread(target=copy_context().run, args=(feed,), daemon=True).start()
+        finished: dict[int, Outcome[Any] | None] = {}
+        for due in count():
+            while due not in finished:
+                index, outcome = pool.receive()
+                finished[index if in_order or outcome is None else due] = outcome
+            if (outcome := finished.pop(due)) is None:
+                break
+            room.release()
+            yield outcome
+    finally:
+        pool.close()
+        room.release()  # the feeder meets the closed pool, and ends
+    if errors:
+        raise errors[0]

@@ -5,9 +5,11 @@ The tests share the cluster, so those that destroy a part of it come last.
 
 import json
 import os
+import select
 import socket
 import subprocess
 import sys
+import threading
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +19,7 @@ import pytest
 Client = pytest.importorskip("distributed").Client
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+ENDLESS = ["-m", "m", "--epochs", 10**9, "--tol", 0, "-q"]
 
 
 class Cluster(NamedTuple):
@@ -84,6 +87,38 @@ def test_an_address_where_nothing_listens(refused, pos, monkeypatch):
     assert line == f"{address}: no Dask scheduler answers there\n"
 
 
+def answer(process, sentence):
+    process.stdin.write(f"{sentence}\n".encode())
+    process.stdin.flush()
+    assert select.select([process.stdout], [], [], 60)[0]
+    return json.loads(process.stdout.readline())["form"]
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_paused_pipe_is_answered_and_no_model_stays(start, until, cluster, pos, is_killed):
+    flags = ["--output-format", "jsonl", "--scheduler", cluster.address]
+    process = start("pos", "predict", "-m", pos.model, *flags)
+    for sentence in "The dog barks .", "Yes":
+        assert answer(process, sentence) == sentence.split()
+
+    def on_scheduler(dask_scheduler):
+        return [*dask_scheduler.plugins, *dask_scheduler.worker_plugins]
+
+    with Client(cluster.address, set_as_default=False) as client:
+
+        def plugins():
+            on_workers = client.run(lambda dask_worker: list(dask_worker.plugins))
+            places = [client.run_on_scheduler(on_scheduler), *on_workers.values()]
+            return [name for names in places for name in names if name.startswith("Client-")]
+
+        until(lambda: len(plugins()) == 4)
+        if is_killed:
+            process.kill()
+        process.communicate(timeout=60)
+        assert process.returncode == (-9 if is_killed else 0)
+        until(lambda: not plugins())
+
+
 def test_killing_a_worker_midway_loses_nothing(slpy, start, until, cluster, pos, large):
     names = [f"{k}.conllu" for k in range(8)]
     for name in names:
@@ -108,12 +143,36 @@ def test_killing_a_worker_midway_loses_nothing(slpy, start, until, cluster, pos,
     assert all(Path("out", name).read_text() == expected for name in names)
 
 
-def test_a_lost_scheduler_is_one_line(start, until, cluster, pos):
-    flags = ["-m", "m", "--epochs", 10**9, "--tol", 0, "--scheduler", cluster.address, "-q"]
-    process = start("pos", "tune", pos.train, *flags)
-    with Client(cluster.address, set_as_default=False) as client:
+def test_the_last_workers_death_ends_the_run(slpy, until, cluster, pos, monkeypatch):
+    def kill_workers():
         until(lambda: any(client.processing().values()))
+        for worker in cluster.workers:
+            worker.kill()
+
+    monkeypatch.setattr("slpy.commands.cluster.WATCH_SECONDS", 0.05)
+    monkeypatch.setattr("slpy.commands.cluster.RESTART_SECONDS", 0.2)
+    with Client(cluster.address, set_as_default=False) as client:
+        threading.Thread(target=kill_workers).start()
+        err = slpy("pos", "tune", pos.train, *ENDLESS, "--scheduler", cluster.address, status=1).err
+    assert err.splitlines() == [
+        f"warning: {cluster.address}: the last worker is gone; waiting 0.2 s for one",
+        f"{cluster.address}: the cluster has no workers left",
+    ]
+    assert os.listdir() == []
+
+
+def count_tasks(client):
+    return client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
+
+
+def test_a_lost_scheduler_is_one_line(start, until, cluster, pos):
+    with Client(cluster.address, set_as_default=False) as client:
+        until(lambda: not count_tasks(client))
+        process = start("pos", "tune", pos.train, *ENDLESS, "--scheduler", cluster.address)
+        until(lambda: count_tasks(client))
     cluster.scheduler.kill()
     err = process.communicate(timeout=120)[1].decode()
-    assert err == f"{cluster.address}: the connection to the scheduler was lost\n"
+    assert [line for line in err.splitlines() if "no workers yet" not in line] == [
+        f"{cluster.address}: the connection to the scheduler was lost"
+    ]
     assert (process.returncode, os.listdir()) == (1, [])

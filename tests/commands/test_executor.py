@@ -1,4 +1,6 @@
 import os
+import signal
+import threading
 import time
 from itertools import count, islice
 
@@ -6,7 +8,7 @@ import pytest
 
 from slpy import DataError, workers
 from slpy.commands.executor import JOBS_AHEAD, Executor
-from slpy.errors import warn
+from slpy.errors import RunError, warn
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
@@ -43,3 +45,34 @@ def test_a_slow_job_does_not_let_a_stream_run_ahead():
     with Executor(2).map(work, jobs) as outcomes:
         assert [outcome.value() for outcome in islice(outcomes, 3)] == [0, 1, 2]
     assert next(jobs) <= 3 + 2 * JOBS_AHEAD + 2
+
+
+def test_unordered_outcomes_do_not_wait_for_a_slow_job(tmp_path):
+    def work(job):
+        while job == 0 and not (tmp_path / "go").exists():
+            time.sleep(0.01)
+        return job
+
+    with Executor(2).map(work, range(3), in_order=False) as outcomes:
+        assert [outcome.value() for outcome in islice(outcomes, 2)] == [1, 2]
+        (tmp_path / "go").touch()
+        assert [outcome.value() for outcome in outcomes] == [0]
+
+
+def test_a_worker_killed_halfway_through_its_result_ends_the_run():
+    class Fatal:
+        def __reduce__(self):
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    results = Executor(2).map(lambda job: (bytes(2**20), Fatal()), range(2))
+    with results as outcomes, pytest.raises(RunError, match="killed by signal 9"):
+        next(outcomes)
+
+
+def test_leaving_early_ends_the_thread_that_submits():
+    before = set(threading.enumerate())
+    with Executor(2).map(abs, count()) as outcomes:
+        next(outcomes)
+        (feeder,) = set(threading.enumerate()) - before
+    feeder.join(60)
+    assert not feeder.is_alive()
