@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import fsum
 from time import perf_counter
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from slpy.commands.messages import note
 from slpy.commands.recipe import Recipe, Request, checked_settings, refuse_without_effect
 from slpy.commands.train import save
 from slpy.errors import UsageError, warn
+from slpy.formats import is_stream
 from slpy.tasks.base import Model, TrainingData
 from slpy.tasks.scores import fraction, table
 
@@ -45,7 +47,7 @@ class _Trials:
             return recipe.train(self.data)
         return recipe.train(TrainingData(self.folds.rest(trial.fold)))
 
-    def score(self, trial: Trial) -> tuple[Score, Model | None]:
+    def score(self, trial: Trial) -> tuple[Trial, Score, Model | None]:
         """The model comes back too if it is one that could be saved."""
         model = self.train(trial)
         is_whole = self.folds is None or trial.fold is None
@@ -56,24 +58,33 @@ class _Trials:
         scores = model.evaluate(held_out)
         metric, ratio = scores.main
         sums = (float(terms.sum()) for terms in ratio)
-        return Score(metric, scores.higher_is_better, *sums), model if is_whole else None
+        return trial, Score(metric, scores.higher_is_better, *sums), model if is_whole else None
 
 
 class _Standings:
-    def __init__(self) -> None:
-        self.parts: dict[float, list[Score]] = {}
+    """The score of each C whose trials have all finished, in whatever order they did."""
 
-    def add(self, C: float, score: Score) -> None:
-        self.parts.setdefault(C, []).append(score)
+    def __init__(self, grid: Sequence[float], n_folds: int | None) -> None:
+        self.n_folds = n_folds
+        self.parts: dict[float, list[Score]] = {C: [] for C in grid}
+        self.scores: dict[float, float] = {}
+        # The best so far that was trained on all the data, with its C.
+        self.best_model: tuple[float, Model] | None = None
+
+    def add(self, C: float, score: Score, model: Model | None) -> None:
         self.metric, self.higher_is_better = score.metric, score.higher_is_better
-
-    def score(self, C: float) -> float:
-        return fraction(sum(s.part for s in self.parts[C]), sum(s.whole for s in self.parts[C]))
+        parts = self.parts[C]
+        parts.append(score)
+        if len(parts) == (self.n_folds or 1):
+            self.scores[C] = fraction(fsum(s.part for s in parts), fsum(s.whole for s in parts))
+            if model is not None and self.best() == C:
+                self.best_model = C, model
+            note(f"C {C:g}: {score.metric} {self.scores[C]:.4f}")
 
     def best(self) -> float:
         """Of equal scores, the smallest C, which is the simplest model."""
         choose = max if self.higher_is_better else min
-        return choose(sorted(self.parts), key=self.score)
+        return choose(sorted(self.scores), key=self.scores.__getitem__)
 
 
 def tune(
@@ -96,45 +107,65 @@ def tune(
     folds = Folds.shuffled(data.corpus, n_folds, recipe.settings.seed) if n_folds else None
     trials = _Trials(recipe, data, folds)
 
-    standings, model = _run_trials(trials, grid, n_folds, executor)
-    if model is None:
-        note(f"training on all the data with C {standings.best():g}")
-        with executor.map(trials.train, [Trial(standings.best())]) as outcomes:
-            model = next(outcomes).report()
-    save(model, path, started)
-    _report(standings, n_folds, as_json)
+    standings = _Standings(grid, n_folds)
+    try:
+        _run_trials(trials, standings, executor)
+        save(_final_model(trials, standings, executor), path, started)
+    except KeyboardInterrupt:
+        if standings.scores:
+            _save_partial(standings, path)
+            _report(standings, as_json, interrupted=True)
+        raise
+    _warn_if_at_edge(standings)
+    _report(standings, as_json, interrupted=False)
 
 
-def _run_trials(
-    trials: _Trials, grid: Sequence[float], n_folds: int | None, executor: Executor
-) -> tuple[_Standings, Model | None]:
+def _run_trials(trials: _Trials, standings: _Standings, executor: Executor) -> None:
     # A large C trains slowest, so starting with it keeps all workers busy to the end.
-    folds: Sequence[int | None] = range(n_folds) if n_folds else [None]
-    jobs = [Trial(C, fold) for C in sorted(set(grid), reverse=True) for fold in folds]
-    standings, best = _Standings(), None
-    with executor.map(trials.score, jobs) as outcomes:
-        for trial, outcome in zip(jobs, outcomes, strict=True):
-            score, model = outcome.value()
-            standings.add(trial.C, score)
+    folds: Sequence[int | None] = range(standings.n_folds) if standings.n_folds else [None]
+    jobs = [Trial(C, fold) for C in sorted(standings.parts, reverse=True) for fold in folds]
+    with executor.map(trials.score, jobs, in_order=False) as outcomes:
+        for outcome in outcomes:
+            trial, score, model = outcome.value()
             if not trial.fold:  # the other folds would only say the same again
                 outcome.repeat_warnings(f"C {trial.C:g}: ")
-            if trial.fold == folds[-1]:
-                note(f"C {trial.C:g}: {score.metric} {standings.score(trial.C):.4f}")
-            if standings.best() == trial.C:
-                best = model
-    return standings, best
+            standings.add(trial.C, score, model)
 
 
-def _report(standings: _Standings, n_folds: int | None, as_json: bool) -> None:
-    best, scores = standings.best(), {C: standings.score(C) for C in sorted(standings.parts)}
+def _final_model(trials: _Trials, standings: _Standings, executor: Executor) -> Model:
+    if standings.best_model is not None:
+        return standings.best_model[1]
+    note(f"training on all the data with C {standings.best():g}")
+    with executor.map(trials.train, [Trial(standings.best())]) as outcomes:
+        return next(outcomes).report()
+
+
+def _save_partial(standings: _Standings, path: str) -> None:
+    """The model's own name is for a finished search, so that `make` runs this one again."""
+    done = f"interrupted after {len(standings.scores)} of {len(standings.parts)} values of C"
+    if standings.best_model is None or is_stream(path):
+        warn(f"{done}; no model is saved, but `train -C {standings.best():g}` makes the best")
+    else:
+        C, model = standings.best_model
+        model.save(f"{path}.partial")
+        warn(f"{done}; the model with C {C:g} is in {path}.partial")
+
+
+def _warn_if_at_edge(standings: _Standings) -> None:
+    best, scores = standings.best(), standings.scores
     is_clear = list(scores.values()).count(scores[best]) == 1
     if len(scores) > 2 and is_clear and best in (min(scores), max(scores)):
         warn(f"the best C, {best:g}, is at the edge of the grid; try values beyond it with -C")
+
+
+def _report(standings: _Standings, as_json: bool, interrupted: bool) -> None:
+    best, scores = standings.best(), dict(sorted(standings.scores.items()))
     if as_json:
         report = {
             "metric": standings.metric,
             "higher_is_better": standings.higher_is_better,
-            "folds": n_folds,
+            "folds": standings.n_folds,
+            "interrupted": interrupted,
             "C": best,
             "score": scores[best],
             "results": [{"C": C, "score": score} for C, score in scores.items()],

@@ -1,9 +1,13 @@
 import json
+import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from slpy.commands.tune import Trial, _Trials
 
 GRID = ["-C", 0.0001, "-C", 0.1, "--epochs", 3]
 
@@ -28,6 +32,48 @@ def test_cross_validation_is_the_same_in_parallel_and_ends_on_all_the_data(slpy,
     assert 0.7 < float(score) < 0.97  # on its own training data a tagger is almost perfect
     slpy("pos", "train", pos.train, "-m", "plain", "-C", C, "--epochs", 3)
     assert Path("one").read_bytes() == Path("two").read_bytes() == Path("plain").read_bytes()
+
+
+def interrupt_at(monkeypatch, last):
+    train = _Trials.train
+
+    def interrupted(self, trial):
+        if trial == last:
+            signal.raise_signal(signal.SIGINT)
+        return train(self, trial)
+
+    monkeypatch.setattr(_Trials, "train", interrupted)
+
+
+def test_an_interrupt_keeps_the_finished_trials_and_their_best_model(slpy, pos, monkeypatch):
+    command = ["pos", "tune", pos.train, "--dev", pos.test, *GRID, "--json"]
+    expected = json.loads(slpy(*command, "-m", "whole").out)
+    interrupt_at(monkeypatch, Trial(1e-6))
+    out, err = slpy(*command, "-C", 1e-6, "-m", "m", status=130)
+    assert json.loads(out) == expected | {"interrupted": True}
+    assert "2 of 3 values of C; the model with C 0.1 is in m.partial" in err
+    assert sorted(os.listdir()) == ["m.partial", "whole"]
+    assert Path("m.partial").read_bytes() == Path("whole").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("last", "kept"), [(Trial(0.0001, 1), ["0.1"]), (Trial(0.1), ["0.0001", "0.1"])]
+)
+def test_an_interrupt_keeps_each_c_with_all_its_folds(slpy, pos, monkeypatch, last, kept):
+    interrupt_at(monkeypatch, last)
+    out, err = slpy("pos", "tune", pos.train, "--folds", 2, *GRID, "-m", "m", status=130)
+    assert [line.split()[0] for line in out.splitlines()[1:]] == kept
+    assert "train -C 0.1" in err
+    assert os.listdir() == []
+
+
+def test_an_interrupt_keeps_a_trial_that_overtook_a_slower_one(start, pos):
+    grid = ["-C", 1e9, "-C", 0.0001, "--epochs", 10**9, "--tol", 0.001]
+    process = start("pos", "tune", pos.train, "--folds", 2, *grid, "-m", "m", "-j", 3, "--json")
+    assert any(line.startswith(b"C 0.0001: ") for line in process.stderr)
+    os.killpg(process.pid, signal.SIGINT)
+    report = json.loads(process.communicate(timeout=60)[0])
+    assert ([row["C"] for row in report["results"]], process.returncode) == ([0.0001], 130)
 
 
 def test_too_many_folds(refused, pos):
