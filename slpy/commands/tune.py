@@ -1,5 +1,6 @@
 """`slpy TASK tune`."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import fsum
@@ -103,6 +104,8 @@ def tune(
     for C in grid:
         checked_settings(C=C)
     check_model_output(path, request.inputs)
+    if request.dev and os.path.exists(f"{path}.partial"):
+        check_model_output(f"{path}.partial", request.inputs)
     data = request.data(recipe)
     folds = Folds.shuffled(data.corpus, n_folds, recipe.settings.seed) if n_folds else None
     trials = _Trials(recipe, data, folds)

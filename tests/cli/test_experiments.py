@@ -76,6 +76,11 @@ def test_an_interrupt_keeps_a_trial_that_overtook_a_slower_one(start, pos):
     assert ([row["C"] for row in report["results"]], process.returncode) == ([0.0001], 130)
 
 
+def test_tuning_refuses_to_put_a_partial_model_over_data(refused, pos):
+    Path("m.partial").write_bytes(pos.test.read_bytes())
+    assert "m.partial" in refused("pos", "tune", pos.train, "--dev", pos.test, "-m", "m", status=2)
+
+
 def test_too_many_folds(refused, pos):
     assert "lower --folds" in refused("pos", "jackknife", pos.test, "--folds", 1000, status=1)
 
