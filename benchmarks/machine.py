@@ -9,7 +9,14 @@ import psutil
 
 import slpy
 
-_PACKAGES = ("numpy", "python-crfsuite", "ufal.udpipe", "vowpalwabbit", "liblinear-official")
+_PACKAGES = (
+    "numpy",
+    "python-crfsuite",
+    "ufal.udpipe",
+    "vowpalwabbit",
+    "liblinear-official",
+    "scikit-learn",
+)
 
 
 def description() -> str:

@@ -1,4 +1,4 @@
-"""TREC's 50 classes of question, beside Vowpal Wabbit and LIBLINEAR."""
+"""Questions, news stories and reviews, beside Vowpal Wabbit, LIBLINEAR and LinearSVC."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +11,7 @@ from benchmarks.targets import COST, MB, PERCENT, SECONDS, Beside, Figure, Row
 
 _VOWPAL_WABBIT = peer("Vowpal Wabbit", "multiclass", "vowpal_wabbit")
 _LIBLINEAR = peer("LIBLINEAR", "multiclass", "liblinear")
+_LINEAR_SVC = peer("LinearSVC", "multiclass", "linear_svc")
 
 
 def tables(bench: Bench) -> Iterator[Table]:
@@ -22,6 +23,9 @@ def tables(bench: Bench) -> Iterator[Table]:
     title = f"TREC vectors with costs, C = {C:g} by cross-validation on the training file"
     yield Table(title, [*_vectors(bench, train, test, costs, C)])
     yield Table("TREC from text, default options", [*_text(bench, folder)])
+    title = "Reuters from text, default options; the last 30% of the stories are held out"
+    yield Table(title, [*_reuters(bench)])
+    yield Table("Movie reviews from text, default options", [*_reviews(bench)])
 
 
 def _vectors(
@@ -59,3 +63,25 @@ def _text(bench: Bench, folder: Path) -> Iterator[Row]:
     accuracy = 100 * bench.scores(model, folder / "test.tsv")["accuracy"]
     yield t.alone("accuracy", PERCENT, accuracy, t.at_least(83))
     yield t.alone("training time", SECONDS, runs.seconds)
+
+
+def _reuters(bench: Bench) -> Iterator[Row]:
+    stories = (bench.data / "reuters" / "train.tsv").read_bytes().splitlines(keepends=True)
+    train, test = bench.scratch / "reuters.train.tsv", bench.scratch / "reuters.test.tsv"
+    cut = len(stories) * 7 // 10
+    train.write_bytes(b"".join(stories[:cut]))
+    test.write_bytes(b"".join(stories[cut:]))
+    models = bench.model(MULTICLASS, train), bench.model(_LINEAR_SVC, train)
+    ours, theirs = bench.time_training(*models)
+    accuracy, its_accuracy = (100 * bench.scores(model, test)["accuracy"] for model in models)
+    row = Beside(_LINEAR_SVC.name).row
+    yield row("accuracy", PERCENT, accuracy, its_accuracy, t.behind_by_at_most(0))
+    yield row("training time", SECONDS, ours.seconds, theirs.seconds)
+    yield row("peak memory", MB, ours.peak_mb, theirs.peak_mb)
+
+
+def _reviews(bench: Bench) -> Iterator[Row]:
+    folder = bench.data / "movie-reviews"
+    model = bench.model(MULTICLASS, folder / "train.tsv")
+    yield t.alone("accuracy", PERCENT, 100 * bench.scores(model, folder / "test.tsv")["accuracy"])
+    yield t.alone("model file", MB, model.megabytes, t.at_most(4))

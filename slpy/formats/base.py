@@ -45,7 +45,7 @@ class Format(ABC):
 
     name: ClassVar[str]
     # A streamed chunk's size in blocks: more where a token takes many bytes.
-    chunk_blocks: ClassVar[int] = 1
+    chunk_blocks = 1
     # The line that is written once, above the first chunk.
     header = ""
 

@@ -21,6 +21,9 @@ def _version_1_to_2(state: dict[str, Any]) -> None:
         for part in model["input"]["parts"]:
             if part["kind"] == "number":
                 part.setdefault("marks_missing", False)
+                part.update(lowest=-1e30, highest=1e30, linear_within=1e30)
+            else:
+                part["weighting"] = {"repeats": 0.0, "phrase": 1.0, "piece": 0.5, "fewest_texts": 1}
     if state["task"] in ("multiclass", "rerank"):
         model["matrix"] = {"width": model.pop("matrix_width"), "names": None}
     # Where each task keeps the features of input that brings its own, which were not scaled.

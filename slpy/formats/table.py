@@ -30,6 +30,9 @@ _EXCEL_HINT = re.compile(r"sep=(.)")
 # that the label has already are matched too, so that taking one away always gives the label back.
 _FORMULA = re.compile(r"'*\s*[-+=@]")
 _NUMBER_OR_SIGN = re.compile(r"[-+](\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%?|[-+]+")
+# Each column of a chunk has a fixed cost, so a wide table needs larger chunks to spread it over.
+_COLUMNS_PER_BLOCK = 200
+_MOST_BLOCKS = 32
 
 # A record's first line, the line after its last, and its cells.
 Record = tuple[int, int, list[str]]
@@ -53,6 +56,7 @@ class Table(EditableFormat):
         self.delimiter = _delimiter(sample, options)
         self.names: list[str] = []
         self._read_header(sample)
+        self.chunk_blocks = min(1 + len(self.names) // _COLUMNS_PER_BLOCK, _MOST_BLOCKS)
 
     @classmethod
     def fits(cls, sample: Sample, options: ReadOptions) -> bool:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slpy.arrays import Floats, Ids, Labels, Mask, Offsets, offsets_of
 from slpy.formats.model_file import State, require, stored_array
@@ -72,13 +73,20 @@ class Weights:
         return result
 
     def state(self) -> State:
-        lengths = np.diff(self.offsets).astype(np.uint16)
-        return {"lengths": lengths, "labels": self.labels, "values": self.values}
+        small = np.min_scalar_type(self.n_labels)
+        lengths, labels = np.diff(self.offsets).astype(small), self.labels.astype(small)
+        return {"lengths": lengths, "labels": labels, "values": self.values}
 
     @classmethod
     def from_state(cls, state: State, n_features: int, n_labels: int) -> Self:
-        offsets = offsets_of(stored_array(state["lengths"], np.uint16, (n_features,)))
-        labels = stored_array(state["labels"], np.uint16, (int(offsets[-1]),))
+        offsets = offsets_of(_stored_numbers(state["lengths"], n_features))
+        labels = _stored_numbers(state["labels"], int(offsets[-1]))
         values = stored_array(state["values"], np.float32, labels.shape)
         require(labels.max(initial=0) < n_labels <= MOST_LABELS and np.isfinite(values).all())
         return cls(n_labels, offsets, labels, values)
+
+
+def _stored_numbers(array: NDArray[Any], size: int) -> Labels:
+    """Labels or counts of them, which a file holds in one byte or two."""
+    numbers: Labels = stored_array(array.astype(np.uint16, casting="safe"), np.uint16, (size,))
+    return numbers

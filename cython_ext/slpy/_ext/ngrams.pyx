@@ -16,7 +16,7 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND
 from libc.math cimport sqrt
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from slpy._ext.problem cimport Buffer
@@ -58,11 +58,13 @@ cdef struct Slice:
 cdef struct Slot:
     uint64_t hash
     int32_t number  # the id plus 1; 0 in a free slot
-    uint32_t last_text
+    uint32_t place  # where it last stood among a text's distinct n-grams
 
 SLOT = np.dtype("u8,i4,u4")
 cdef enum:
     LOOK_AHEAD = 12
+    MOST_COUNT = 255
+    PAGE_BITS = 6  # as in alphabet.py
 
 
 cdef inline uint64_t hash_of(const uint8_t* text, int64_t size) noexcept nogil:
@@ -83,8 +85,9 @@ cdef inline int64_t next_character(const uint8_t* text, int64_t at) noexcept nog
 
 @cython.final
 cdef class Slicer:
-    """`characters` has a Character for each code point; its last stands for all higher ones."""
+    """Cuts a text into n-grams. `pages` and `characters` are an Alphabet's table."""
 
+    cdef const uint16_t[::1] pages
     cdef const uint8_t[:, ::1] characters
     cdef int words, unspaced, shortest_piece, longest_piece, shapes, early
     cdef Buffer text_room, token_room, slice_room
@@ -94,8 +97,11 @@ cdef class Slicer:
     cdef Slice* slices
     cdef int64_t size, n_tokens, n_slices
 
-    def __init__(self, characters, words, unspaced, shortest_piece, longest_piece, shapes, early):
-        self.characters, self.words, self.unspaced = characters, words, unspaced
+    def __init__(
+        self, pages, characters, words, unspaced, shortest_piece, longest_piece, shapes, early
+    ):
+        self.pages, self.characters = pages, characters
+        self.words, self.unspaced = words, unspaced
         self.shortest_piece, self.longest_piece = shortest_piece, longest_piece
         self.shapes, self.early = shapes, early
         self.text_room, self.token_room, self.slice_room = Buffer(), Buffer(), Buffer()
@@ -123,12 +129,15 @@ cdef class Slicer:
     cdef void _spell_tokens(self, int kind, const void* data, Py_ssize_t length) noexcept nogil:
         cdef const Character* characters = <const Character*>&self.characters[0, 0]
         cdef const Character* character
-        cdef Py_ssize_t k, last = self.characters.shape[0] - 1
+        cdef const uint16_t* pages = &self.pages[0]
+        cdef Py_ssize_t k, code, page, last = self.pages.shape[0] - 1
         cdef int previous = SPACE
         self._start_token(PLAIN, False)
         self._write(b"^^", 2)
         for k in range(length):
-            character = &characters[min(<Py_ssize_t>PyUnicode_READ(kind, data, k), last)]
+            code = PyUnicode_READ(kind, data, k)
+            page = pages[min(code >> PAGE_BITS, last)]
+            character = &characters[(page << PAGE_BITS) + (code & ((1 << PAGE_BITS) - 1))]
             if character.role == SPACE:
                 previous = SPACE
             elif character.size:
@@ -226,7 +235,6 @@ cdef class Vocabulary:
     cdef int shift
     cdef Buffer lines
     cdef int64_t n_bytes
-    cdef uint32_t text_number
     cdef readonly Py_ssize_t size
 
     def __init__(self, const uint8_t[::1] names):
@@ -247,35 +255,46 @@ cdef class Vocabulary:
         return np.frombuffer((<char*>self.lines.reserve(0))[:self.n_bytes], np.uint8)
 
     def look_up(self, Slicer slicer, list texts, bint grow):
-        """The distinct known n-grams of each text: offsets, ids. `grow` makes all known."""
+        """Each text's distinct known n-grams: offsets, ids, counts. `grow` makes all known."""
         ends = np.zeros(len(texts) + 1, np.int64)
         cdef int64_t[::1] offsets = ends
-        cdef Buffer found = Buffer()
+        cdef Buffer ids = Buffer(), counts = Buffer()
         cdef int64_t k, size = 0
         for k in range(len(texts)):
             PyErr_CheckSignals()
             slicer.cut(texts[k])
             if grow:
                 self._make_room(slicer.n_slices)
-            found.reserve((size + slicer.n_slices) * sizeof(int32_t))
-            size += self._look_up_slices(slicer, grow, <int32_t*>found.data + size)
+            ids.reserve((size + slicer.n_slices) * sizeof(int32_t))
+            counts.reserve(size + slicer.n_slices)
+            size += self._look_up_slices(
+                slicer, grow, <int32_t*>ids.data + size, <uint8_t*>counts.data + size
+            )
             offsets[k + 1] = size
-        data = (<char*>found.reserve(0))[:size * sizeof(int32_t)]
-        return ends, np.frombuffer(data, np.int32)
+        return (
+            ends,
+            np.frombuffer((<char*>ids.reserve(0))[:size * sizeof(int32_t)], np.int32),
+            np.frombuffer((<char*>counts.reserve(0))[:size], np.uint8),
+        )
 
-    cdef int64_t _look_up_slices(self, Slicer slicer, bint grow, int32_t* ids) except -1 nogil:
+    cdef int64_t _look_up_slices(
+        self, Slicer slicer, bint grow, int32_t* ids, uint8_t* counts
+    ) except -1 nogil:
         cdef const Slice* slices = slicer.slices
         cdef Slot* slot
         cdef int64_t k, size = 0
-        self.text_number += 1
         for k in range(slicer.n_slices):
             if k + LOOK_AHEAD < slicer.n_slices:
                 prefetch(&self.slots[slices[k + LOOK_AHEAD].hash >> self.shift])
             slot = self._find(slices[k].hash)
             if grow and not slot.number:
                 self._enter(slot, slices[k].hash, slicer.text + slices[k].start, slices[k].size)
-            if slot.number and slot.last_text != self.text_number:
-                slot.last_text, ids[size] = self.text_number, slot.number - 1
+            if not slot.number:
+                continue
+            if slot.place < size and ids[slot.place] == slot.number - 1:
+                counts[slot.place] += counts[slot.place] < MOST_COUNT
+            else:
+                slot.place, ids[size], counts[size] = size, slot.number - 1, 1
                 size += 1
         return size
 
@@ -308,8 +327,14 @@ cdef class Vocabulary:
         return 0
 
 
-def unit_values(const int64_t[::1] offsets, const int32_t[::1] ids, const float[::1] scales):
-    """Each n-gram's scale, divided so that every text's vector has length 1."""
+def unit_values(
+    const int64_t[::1] offsets,
+    const int32_t[::1] ids,
+    const uint8_t[::1] counts,
+    const float[::1] scales,
+    const float[::1] count_scales,
+):
+    """Each n-gram's scale times that of its count, so divided that every text has length 1."""
     result = np.empty(ids.shape[0], np.float32)
     cdef float[::1] values = result
     cdef int64_t text, k
@@ -318,7 +343,7 @@ def unit_values(const int64_t[::1] offsets, const int32_t[::1] ids, const float[
         for text in range(offsets.shape[0] - 1):
             total = 0
             for k in range(offsets[text], offsets[text + 1]):
-                values[k] = scales[ids[k]]
+                values[k] = scales[ids[k]] * count_scales[counts[k] - 1]
                 total += <double>values[k] * values[k]
             total = 1 / sqrt(total)
             for k in range(offsets[text], offsets[text + 1]):

@@ -6,6 +6,7 @@ an old model sees. A character that is not in it is an unknown symbol.
 
 import unicodedata
 from enum import IntEnum
+from functools import cache, cached_property
 from itertools import chain
 from typing import Self
 
@@ -32,6 +33,7 @@ class Shape(IntEnum):
 
 _SHAPES = {"Lu": Shape.CAPITAL, "Lt": Shape.CAPITAL, "Nd": Shape.DIGIT}
 _LAST_CODE = 0x10FFFF
+_PAGE_BITS = 6  # as in ngrams.pyx
 _SPELLING_BYTES = 4
 _ENTRY_BYTES = 3 + _SPELLING_BYTES
 _UNKNOWN = "\N{REPLACEMENT CHARACTER}"
@@ -49,29 +51,41 @@ class Alphabet:
     def __init__(self, codes: Ids, entries: NDArray[np.uint8]) -> None:
         self.codes, self.entries = codes, entries
 
-    @classmethod
-    def empty(cls) -> Self:
-        return cls(np.empty(0, np.int32), np.empty((0, _ENTRY_BYTES), np.uint8))
+    @staticmethod
+    @cache
+    def common() -> "Alphabet":
+        """What every column of text starts from."""
+        empty = Alphabet(np.empty(0, np.int32), np.empty((0, _ENTRY_BYTES), np.uint8))
+        return empty._with(set(chain(*_COMMON)))
 
     def extended(self, texts: list[str]) -> Self:
         """With the characters of these texts, in every case. Known ones stay as they are."""
         seen = "".join(set().union(*(text for text in texts if not text.isascii())))
-        wanted = set(
-            chain(*_COMMON, map(ord, seen + seen.upper() + seen.lower() + seen.casefold()))
-        )
-        codes = sorted(wanted.difference(self.codes.tolist()))
+        return self._with(set(map(ord, seen + seen.upper() + seen.lower() + seen.casefold())))
+
+    def _with(self, wanted: set[int]) -> Self:
+        if not (codes := sorted(wanted.difference(self.codes.tolist()))):
+            return self
         entries = np.frombuffer(b"".join(_entry(chr(code)) for code in codes), np.uint8)
         return type(self)(
             np.append(self.codes, np.array(codes, np.int32)),
             np.vstack([self.entries, entries.reshape(-1, _ENTRY_BYTES)]),
         )
 
-    def table(self) -> NDArray[np.uint8]:
-        """An entry for every code point up to the highest known, and one for all others."""
+    @cached_property
+    def table(self) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
+        """The page of each run of 64 code points, and the entries of one page after another.
+
+        Runs without a known character share page 0, which keeps thousands of columns small.
+        The last run stands for all higher ones.
+        """
+        runs, places = np.divmod(self.codes, 1 << _PAGE_BITS)
+        is_known = np.bincount(runs, minlength=runs.max(initial=0) + 2) > 0
+        pages = np.cumsum(is_known) * is_known
         unknown = np.frombuffer(_entry(_UNKNOWN), np.uint8)
-        table = np.tile(unknown, (self.codes.max(initial=0) + 2, 1))
-        table[self.codes] = self.entries
-        return table
+        entries = np.tile(unknown, ((pages.max() + 1) << _PAGE_BITS, 1))
+        entries[(pages[runs] << _PAGE_BITS) + places] = self.entries
+        return pages.astype(np.uint16), entries
 
     def state(self) -> State:
         return {"codes": self.codes, "entries": self.entries}

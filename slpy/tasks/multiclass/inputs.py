@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any, Self
 
 import numpy as np
@@ -26,6 +26,7 @@ _KINDS: dict[str, type[Features]] = {"text": TextFeatures, "number": NumberFeatu
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?id)|.*[a-z]I[dD]")
 # Fewer rows than this may differ, or count up, by chance.
 _ROWS_TO_TELL_IDS = 10
+_MOST_NAMED = 50
 
 
 class ColumnInput:
@@ -123,7 +124,10 @@ def input_for(corpus: Corpus, target: str, use: Sequence[str] | None) -> Input:
         parts[name] = (
             NumberFeatures() if holds_numbers(corpus.columns[name]) else TextFeatures.empty()
         )
-    read = ", ".join(f"{quote(name)} ({part.kind})" for name, part in parts.items())
+    named = islice(parts.items(), _MOST_NAMED)
+    read = ", ".join(f"{quote(name)} ({part.kind})" for name, part in named)
+    if len(parts) > _MOST_NAMED:
+        read += f" and {len(parts) - _MOST_NAMED:,} more, which `slpy inspect` lists"
     logging.getLogger("slpy").info(f"predicting {quote(target)} from {read}")
     return ColumnInput(parts)
 

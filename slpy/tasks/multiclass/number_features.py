@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import asdict, dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -31,46 +32,72 @@ def holds_numbers(column: Column) -> bool:
     return bool(numbers.sum() > 0.9 * filled.sum()) and not is_code
 
 
+@dataclass(frozen=True)
 class NumberFeatures:
-    """Without a spread, the value tells nothing yet. Unless marked, a missing one is the mean."""
+    """A column's value in standard deviations from its mean, held to the range seen in training.
+
+    Training says nothing of values beyond that range, and one of them could outvote every other
+    column. With a spread of 0, the value tells nothing yet.
+    """
 
     kind = "number"
 
-    def __init__(self, mean: float = 0.0, spread: float = 0.0, marks_missing: bool = True) -> None:
-        self.mean, self.spread, self.marks_missing = mean, spread, marks_missing
+    mean: float = 0.0
+    spread: float = 0.0
+    # In deviations: the range, and where the scale starts to level off, to end one further out.
+    lowest: float = 0.0
+    highest: float = 0.0
+    linear_within: float = 2.0
+    # Unless marked, a missing value is the mean.
+    marks_missing: bool = True
 
     def __len__(self) -> int:
         return 1 + self.marks_missing
 
     def items(self, corpus: Corpus, column: str) -> Items:
-        numbers = _numbers(corpus, column)
-        values = np.nan_to_num((numbers - self.mean) / (self.spread or math.inf))
-        is_marked = np.isnan(numbers) & self.marks_missing
-        values[is_marked] = 1
-        return Items(
-            np.arange(corpus.n_rows + 1),
-            is_marked.astype(np.int32),
-            values.clip(-_LARGEST, _LARGEST).astype(np.float32),
-        )
+        return self._items(_numbers(corpus, column))
 
     def extended(self, corpus: Corpus, column: str) -> tuple[Self, Items]:
         numbers = _numbers(corpus, column)
-        numbers = numbers[~np.isnan(numbers)]
+        filled = numbers[~np.isnan(numbers)]
         grown = self
-        if not self.spread and len(numbers) and np.ptp(numbers):
-            grown = type(self)(float(numbers.mean()), float(numbers.std()), self.marks_missing)
-        return grown, grown.items(corpus, column)
+        if not self.spread and len(filled) and np.ptp(filled):
+            grown = replace(self, mean=float(filled.mean()), spread=float(filled.std()))
+        deviations = grown._deviations(filled)
+        grown = replace(
+            grown,
+            lowest=float(deviations.min(initial=self.lowest)),
+            highest=float(deviations.max(initial=self.highest)),
+        )
+        return grown, grown._items(numbers)
 
     def name(self, feature: int) -> str:
         return _NAMES[feature]
 
     def state(self) -> State:
-        return {"mean": self.mean, "spread": self.spread, "marks_missing": self.marks_missing}
+        return asdict(self)
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        require(math.isfinite(state["mean"]) and 0 <= state["spread"] < math.inf)
-        return cls(float(state["mean"]), float(state["spread"]), state.get("marks_missing") is True)
+        names = "mean", "spread", "lowest", "highest", "linear_within"
+        mean, spread, lowest, highest, linear_within = (float(state[name]) for name in names)
+        require(math.isfinite(mean) and 0 <= spread < math.inf and 0 < linear_within <= _LARGEST)
+        require(-_LARGEST <= lowest <= highest <= _LARGEST)
+        return cls(mean, spread, lowest, highest, linear_within, state["marks_missing"] is True)
+
+    def _deviations(self, numbers: Doubles) -> Doubles:
+        return ((numbers - self.mean) / (self.spread or math.inf)).clip(-_LARGEST, _LARGEST)
+
+    def _items(self, numbers: Doubles) -> Items:
+        deviations = self._deviations(numbers).clip(self.lowest, self.highest)
+        values = deviations.clip(-self.linear_within, self.linear_within)
+        # In a skewed column, the range itself may end dozens of deviations out.
+        excess = deviations - values
+        values += excess / (1 + np.abs(excess))
+        is_missing = np.isnan(numbers)
+        values[is_missing] = self.marks_missing
+        features = (is_missing & self.marks_missing).astype(np.int32)
+        return Items(np.arange(len(numbers) + 1), features, values.astype(np.float32))
 
 
 def _looks_like_number(cell: str) -> bool:

@@ -1,21 +1,24 @@
-"""A text as the set of its n-grams, weighted by their rarity, in a vector of length 1."""
+"""A text as its n-grams, weighted by their rarity, in a vector of length 1."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slpy._ext.ngrams import Slicer, Vocabulary, unit_values
 from slpy._ext.rows import count_features
-from slpy.arrays import Floats, Ids, Offsets
+from slpy.arrays import Floats, Ids, Mask, Offsets
 from slpy.formats.corpus import Corpus
 from slpy.formats.model_file import State, require, stored_array
 from slpy.tasks.linear import Items
 from slpy.tasks.multiclass.alphabet import Alphabet
 
 _LONGEST_NGRAM = 16
-# A word has many pieces, which would outvote it.
-_PIECE_SCALE = 0.5
+# Where the compiled code stops counting an n-gram in one text.
+_MOST_COUNT = 255
+# Texts are long if they have so many distinct n-grams on average, which is about 40 words.
+_LONG_TEXT_NGRAMS = 200
 _SIGNS = {
     "^^": "<start>",
     "$$": "<end>",
@@ -41,25 +44,49 @@ class Sizes(NamedTuple):
     early: int = 5
 
 
+class Weighting(NamedTuple):
+    """What an n-gram counts for, beside its rarity. A model stores its own."""
+
+    # An n-gram that occurs n times in a text counts 1 + repeats * log(n) times.
+    repeats: float
+    # Beside a single token's 1. A text has many more of these, which would outvote its words.
+    phrase: float
+    piece: float
+    # A phrase or a piece must occur in so many training texts.
+    fewest_texts: int
+
+
+# A question turns on its phrasing, and a document on the words that it repeats.
+_SHORT_TEXTS = Weighting(repeats=0.0, phrase=1.0, piece=0.5, fewest_texts=1)
+_LONG_TEXTS = Weighting(repeats=1.0, phrase=0.5, piece=0.25, fewest_texts=3)
+
+
 class TextFeatures:
+    """Turns a column of text into sparse vectors. `scales` has a weight for each known n-gram."""
+
     kind = "text"
 
     def __init__(
-        self, sizes: Sizes, alphabet: Alphabet, vocabulary: Vocabulary, scales: Floats
+        self,
+        sizes: Sizes,
+        weighting: Weighting,
+        alphabet: Alphabet,
+        vocabulary: Vocabulary,
+        scales: Floats,
     ) -> None:
-        self.sizes, self.alphabet = sizes, alphabet
+        self.sizes, self.weighting, self.alphabet = sizes, weighting, alphabet
         self.vocabulary, self.scales = vocabulary, scales
 
     @classmethod
     def empty(cls) -> Self:
         vocabulary = Vocabulary(np.empty(0, np.uint8))
-        return cls(Sizes(), Alphabet.empty(), vocabulary, np.empty(0, np.float32))
+        return cls(Sizes(), _SHORT_TEXTS, Alphabet.common(), vocabulary, np.empty(0, np.float32))
 
     def __len__(self) -> int:
         return len(self.scales)
 
     def items(self, corpus: Corpus, column: str) -> Items:
-        slicer = Slicer(self._characters, *self.sizes)
+        slicer = Slicer(*self.alphabet.table, *self.sizes)
         texts = corpus.columns[column].cells()
         return self._weighted(*self.vocabulary.look_up(slicer, texts, grow=False))
 
@@ -68,15 +95,29 @@ class TextFeatures:
         texts = corpus.columns[column].cells()
         alphabet = self.alphabet.extended(texts)
         vocabulary = Vocabulary(self.vocabulary.names())
-        offsets, ids = vocabulary.look_up(Slicer(alphabet.table(), *self.sizes), texts, grow=True)
-        counts = count_features(ids, vocabulary.size)
-        scales = (1 + np.log((1 + corpus.n_rows) / (1 + counts))).astype(np.float32)
-        grown = type(self)(self.sizes, alphabet, vocabulary, scales)
-        names, starts = grown._lines
-        is_piece = (names[starts[:-1]] != ord(" ")) | (names[starts[1:] - 2] != ord(" "))
-        scales[is_piece] *= _PIECE_SCALE
+        slicer = Slicer(*alphabet.table, *self.sizes)
+        offsets, ids, counts = vocabulary.look_up(slicer, texts, grow=True)
+        weighting = self.weighting
+        if not len(self) and len(ids) > _LONG_TEXT_NGRAMS * len(texts):
+            weighting = _LONG_TEXTS
+
+        n_texts = count_features(ids, vocabulary.size)
+        names, starts = _lines_of(vocabulary)
+        is_piece, is_phrase = _pieces_and_phrases(names, starts)
+        scales = (1 + np.log((1 + len(texts)) / (1 + n_texts))).astype(np.float32)
+        scales[is_piece] *= weighting.piece
+        scales[is_phrase] *= weighting.phrase
         scales[: len(self)] = self.scales
-        return grown, grown._weighted(offsets, ids)
+
+        is_kept = (n_texts >= weighting.fewest_texts) | ~(is_piece | is_phrase)
+        is_kept[: len(self)] = True
+        if not is_kept.all():
+            vocabulary = Vocabulary(names[np.repeat(is_kept, np.diff(starts))])
+            stays = is_kept[ids]
+            offsets = offsets - np.searchsorted(np.flatnonzero(~stays), offsets)
+            ids, counts = (np.cumsum(is_kept, dtype=np.int32) - 1)[ids[stays]], counts[stays]
+        grown = type(self)(self.sizes, weighting, alphabet, vocabulary, scales[is_kept])
+        return grown, grown._weighted(offsets, ids, counts)
 
     def name(self, feature: int) -> str:
         """The n-gram, with `…` where a word goes on."""
@@ -88,6 +129,7 @@ class TextFeatures:
     def state(self) -> State:
         return {
             "sizes": self.sizes._asdict(),
+            "weighting": self.weighting._asdict(),
             "alphabet": self.alphabet.state(),
             "names": self.vocabulary.names(),
             "scales": self.scales,
@@ -97,19 +139,37 @@ class TextFeatures:
     def from_state(cls, state: State) -> Self:
         sizes = Sizes(*(state["sizes"][name] for name in Sizes._fields))
         require(all(type(size) is int and 0 <= size <= _LONGEST_NGRAM for size in sizes))
+        weighting = Weighting(**state["weighting"])
+        require(all(0 <= number <= _MOST_COUNT for number in weighting))
+        require(weighting.phrase and weighting.piece)
         vocabulary = Vocabulary(stored_array(state["names"], np.uint8))
         scales = stored_array(state["scales"], np.float32, (vocabulary.size,))
         require(np.isfinite(scales).all() and (scales > 0).all())
-        return cls(sizes, Alphabet.from_state(state["alphabet"]), vocabulary, scales)
+        return cls(sizes, weighting, Alphabet.from_state(state["alphabet"]), vocabulary, scales)
 
-    def _weighted(self, offsets: Offsets, ids: Ids) -> Items:
-        return Items(offsets, ids, unit_values(offsets, ids, self.scales))
-
-    @cached_property
-    def _characters(self) -> np.ndarray:
-        return self.alphabet.table()
+    def _weighted(self, offsets: Offsets, ids: Ids, counts: NDArray[np.uint8]) -> Items:
+        count_scales = _count_scales(self.weighting.repeats)
+        return Items(offsets, ids, unit_values(offsets, ids, counts, self.scales, count_scales))
 
     @cached_property
-    def _lines(self) -> tuple[np.ndarray, Offsets]:
-        names = self.vocabulary.names()
-        return names, np.append(0, np.flatnonzero(names == ord("\n")) + 1)
+    def _lines(self) -> tuple[NDArray[np.uint8], Offsets]:
+        return _lines_of(self.vocabulary)
+
+
+@cache
+def _count_scales(repeats: float) -> Floats:
+    """For an n-gram that occurs once, twice, and so on."""
+    return (1 + repeats * np.log(np.arange(1, _MOST_COUNT + 1))).astype(np.float32)
+
+
+def _lines_of(vocabulary: Vocabulary) -> tuple[NDArray[np.uint8], Offsets]:
+    """The n-grams as they are stored, one a line, and where each line starts."""
+    names = vocabulary.names()
+    return names, np.append(0, np.flatnonzero(names == ord("\n")) + 1)
+
+
+def _pieces_and_phrases(names: NDArray[np.uint8], starts: Offsets) -> tuple[Mask, Mask]:
+    """A piece lacks the space at one of its ends, and a phrase has a third between them."""
+    is_space = names == ord(" ")
+    is_piece = ~(is_space[starts[:-1]] & is_space[starts[1:] - 2])
+    return is_piece, np.diff(np.searchsorted(np.flatnonzero(is_space), starts)) > 2

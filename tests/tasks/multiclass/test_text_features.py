@@ -1,4 +1,6 @@
 import re
+from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -103,6 +105,50 @@ def test_stored_features_give_the_items_of_training(cells):
         np.testing.assert_array_equal(found, expected)
 
 
+def test_long_texts_count_repeats_and_drop_rare_phrases():
+    rng = np.random.default_rng(0)
+    words = ["".join(rng.choice(list("abcdef"), 5)) for _ in range(300)]
+    rows = [[*rng.choice(words, 150), *["the"] * 300] for _ in range(6)]
+    features, items = learn(*map(" ".join, rows))
+    expected = []
+    for row in rows:
+        pairs = pairwise(["^^", *row, "$$"])
+        ngrams = [f" {a} {b} " for a, b in pairs] + [f" ~~ {word} " for word in row[:5]]
+        ngrams += [f" {word} "[k : k + 4] for word in row for k in range(len(word) - 1)]
+        expected.append(Counter(ngrams + [f" {word} " for word in row]))
+    n_texts = Counter(ngram for counts in expected for ngram in counts)
+    stored = features.vocabulary.names().tobytes().decode().split("\n")
+    for row, counts in enumerate(expected):
+        values = {
+            ngram: (1 + np.log(min(count, 255))) * (1 + np.log(7 / (1 + n_texts[ngram]))) * scale
+            for ngram, count in counts.items()
+            if (scale := {1: 0.25, 0: 0.25, 2: 1, 3: 0.5}[ngram.count(" ")]) == 1
+            or n_texts[ngram] > 2
+        }
+        length = np.linalg.norm(list(values.values()))
+        span = slice(*items.offsets[row : row + 2])
+        found = dict(
+            zip([stored[k] for k in items.features[span]], items.values[span], strict=True)
+        )
+        assert found == pytest.approx({k: value / length for k, value in values.items()}, rel=1e-5)
+
+    # Short texts later on change neither the weighting nor the n-grams that are known.
+    grown, _ = TextFeatures.from_state(features.state()).extended(texts("new words"), "text")
+    for found, before in zip(grown.items(texts(*map(" ".join, rows)), "text"), items, strict=True):
+        np.testing.assert_array_equal(found, before)
+
+
+def test_an_alphabets_table_is_small_and_has_every_entry():
+    letters = alphabet.Alphabet.common().extended(["北京 ёж \U0010ffff"])
+    pages, entries = letters.table
+    codes = np.arange(0x110000)
+    expected = np.tile(entries[0], (len(codes), 1))
+    expected[letters.codes] = letters.entries
+    np.testing.assert_array_equal(entries[pages[codes // 64] * 64 + codes % 64], expected)
+    assert entries[0, 3:6].tobytes().decode() == "\ufffd"
+    assert pages.nbytes + entries.nbytes < 50_000
+
+
 def test_a_long_text_with_many_ngrams():
     features, items = learn(" ".join(map(str, range(50_000))), sizes=NOTHING._replace(words=1))
     assert items.features.tolist() == list(range(50_000))
@@ -117,7 +163,7 @@ def test_unseen_characters_leave_their_neighbours_known():
 
 def test_an_old_model_ignores_new_rules(monkeypatch):
     features, items = learn("Words über 北京")
-    monkeypatch.setattr(text_features, "_PIECE_SCALE", 9)
+    monkeypatch.setattr(text_features, "_SHORT_TEXTS", text_features.Weighting(9, 9, 9, 1))
     monkeypatch.setattr(Sizes.__new__, "__defaults__", (1,) * 6)
     monkeypatch.setattr(alphabet, "_role_and_spelling", lambda _: (alphabet.Role.SYMBOL, b"?"))
     old = TextFeatures.from_state(features.state())
