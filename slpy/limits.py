@@ -7,6 +7,8 @@ TREE_DEPTH = 1_000
 TAGS = 4_096
 # A sentence's tokens times the tags.
 LATTICE_CELLS = 2**27
+# A sentence's tokens times the length of its n-best list.
+NBEST_LABELS = 2**24
 RELATIONS = 1_024
 CLASSES = 32_000
 WEIGHTS = 2**31 - 1

@@ -52,9 +52,9 @@ def task(request, slpy):
     """Leaves the files `data` and `model` of one kind."""
     command, text = KINDS[request.param]
     task, *flags = command.split()
-    for name, content in {"data": text, **SIDE_FILES}.items():
+    for name, content in {"data": text, "dev": text, **SIDE_FILES}.items():
         Path(name).write_text(content, encoding="utf-8")
-    slpy(task, "train", "data", "-m", "model", "--epochs", 2, "--dev", "data", *flags)
+    slpy(task, "train", "data", "-m", "model", "--epochs", 2, "--dev", "dev", *flags)
     return task
 
 

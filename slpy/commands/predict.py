@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from slpy import limits
 from slpy.commands.destination import Destination, Target
 from slpy.commands.executor import Executor
 from slpy.commands.files import check_read_once, reading_for
@@ -27,9 +28,8 @@ from slpy.formats import (
 from slpy.formats.output_kinds import OutputKind
 from slpy.tasks.base import Answers, Model, load_model
 
-# Under --nbest: about how many labels are held at once, and the most for one sentence.
+# Under --nbest, about so many labels are held at once.
 _PIECE_LABELS = 2**18
-_SENTENCE_LABELS = 2**24
 
 
 def predict(
@@ -131,10 +131,10 @@ def _split(source: Iterator[Piece], count: int) -> Iterator[Piece]:
             yield piece
             continue
         starts, lengths = corpus.offsets[:-1], np.diff(corpus.offsets)
-        if (longest := int(lengths.max())) * count > _SENTENCE_LABELS:
+        if (longest := int(lengths.max())) * count > limits.NBEST_LABELS:
             raise DataError(
                 f"{corpus.where(int(starts[lengths.argmax()]))}: a sentence of {longest:,} tokens"
-                f" allows at most --nbest {_SENTENCE_LABELS // longest}"
+                f" allows at most --nbest {limits.NBEST_LABELS // longest}"
             )
         cuts = np.flatnonzero(np.diff(starts * count // _PIECE_LABELS)) + 1
         for first, end in pairwise([0, *cuts.tolist(), corpus.n_groups]):

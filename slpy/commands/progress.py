@@ -9,6 +9,7 @@ from typing import Any
 from slpy.commands.messages import note, notes_wanted
 from slpy.commands.sizes import counted
 from slpy.formats.output import unwritable
+from slpy.printable import printable
 from slpy.solvers.base import Objectives
 from slpy.solvers.trainer import Observer, Report
 
@@ -29,7 +30,7 @@ class Progress(Observer):
 
             tqdm.monitor_interval = 0  # its thread would be lost in the workers' fork
             tqdm.set_lock(_BAR_LOCK)
-            self._bar = tqdm(desc=name, total=epochs, unit="pass", leave=False)
+            self._bar = tqdm(desc=printable(name), total=epochs, unit="pass", leave=False)
 
     def passed(self, entry: Report) -> None:
         if self._log_path is not None:

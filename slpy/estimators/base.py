@@ -13,6 +13,8 @@ from slpy.arrays import Doubles, offsets_of
 from slpy.errors import DataError, ModelError, UsageError
 from slpy.formats.corpus import Column, Corpus
 from slpy.formats.model_file import FilePath
+from slpy.formats.output_kinds import MODEL
+from slpy.formats.overwriting import check_output
 from slpy.solvers.settings import Settings
 from slpy.solvers.trainer import Trainer
 from slpy.tasks.base import StoredModel, load_model
@@ -91,7 +93,9 @@ class Estimator(Generic[ModelType]):
 
     def save(self, path: FilePath) -> None:
         """Write a model file, which `slpy.load` and the commands can open."""
-        self._model.save(path)
+        model = self._model
+        check_output(path, MODEL)
+        model.save(path)
 
     @property
     def training_(self) -> list[dict[str, Any]]:

@@ -86,3 +86,10 @@ def test_bad_input_to_predict():
     for sentences in "Dogs bark", ["Dogs", "bark"], [[{"word": "Dogs"}]]:
         with pytest.raises(slpy.DataError, match="must be a"):
             slpy.Tagger().fit(X, Y).predict(sentences)
+
+
+def test_saving_spares_a_file_of_another_kind(tmp_path):
+    (corpus := tmp_path / "corpus.txt").write_text("Dogs/NNS bark/VBP\n")
+    with pytest.raises(slpy.UsageError, match="holds something else"):
+        slpy.Tagger().fit(X, Y).save(corpus)
+    assert corpus.read_text() == "Dogs/NNS bark/VBP\n"
