@@ -40,7 +40,7 @@ bench: $(VENV)/.built $(VENV)/.extra-bench
 
 # The checked package gets a copy of the tests, so that they and their children import it. Real
 # corpora would take too long.
-sanitize: TESTS = tests/formats tests/tasks tests/estimators tests/test_*_models.py tests/test_every_solver.py
+sanitize: TESTS = tests/io tests/features tests/tasks tests/api/estimators tests/test_*_models.py tests/test_every_solver.py
 sanitize: $(VENV)/.extra-test
 	SLPY_SANITIZE=1 "$(BIN)/python" setup.py -q build --build-temp build/checked --build-lib build/sanitize
 	rm -rf build/sanitize/tests
@@ -51,7 +51,7 @@ sanitize: $(VENV)/.extra-test
 	  SLPY_DATA= "$(BIN)/python" -m pytest -q --capture=sys $(TESTS)
 
 clean:
-	rm -rf $(VENV) build dist *.egg-info .*_cache .hypothesis slpy/_ext/*.so
+	rm -rf $(VENV) build dist *.egg-info .*_cache .hypothesis slpy/_ext/*.so slpy/_ext/*/*.so
 	find . -name __pycache__ -prune -exec rm -rf {} +
 
 $(VENV)/.installed: pyproject.toml

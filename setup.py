@@ -23,8 +23,8 @@ def extension(name, source):
     return Extension(
         name,
         [str(source)],
-        include_dirs=[str(SOURCES)],
-        depends=sorted(str(header) for header in SOURCES.glob("*.h")),
+        include_dirs=[str(SOURCES / "base")],
+        depends=sorted(str(header) for header in SOURCES.rglob("*.h")),
         extra_compile_args=FLAGS,
         extra_link_args=SANITIZER,
     )
@@ -34,7 +34,10 @@ def extensions():
     # The Makefile compiles in a step of its own, which unlike pip's redoes only what has changed.
     if os.environ.get("SLPY_SKIP_EXTENSIONS"):
         return []
-    modules = [extension(f"slpy._ext.{path.stem}", path) for path in sorted(SOURCES.glob("*.pyx"))]
+    modules = [
+        extension(f"slpy._ext.{path.parent.name}.{path.stem}", path)
+        for path in sorted(SOURCES.glob("*/*.pyx"))
+    ]
     return cythonize(
         [extension(SUPPORT, SOURCES / "_support.c"), *modules],
         shared_utility_qualified_name=SUPPORT,

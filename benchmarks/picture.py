@@ -7,7 +7,7 @@ from typing import Any
 
 from PIL import Image
 
-from slpy.commands.curves import Curve, Panel, draw
+from slpy.reports.curves import Curve, Panel, draw
 
 _COLOURS = 128
 _POINTS_BELOW_WORST_END = 2

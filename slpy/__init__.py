@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from slpy.errors import (
+from slpy.base.errors import (
     DataError,
     ModelError,
     RunError,
@@ -14,12 +14,12 @@ from slpy.errors import (
 )
 
 if TYPE_CHECKING:
-    from slpy.estimators.base import load
-    from slpy.estimators.classifier import Classifier
-    from slpy.estimators.parser import Parser
-    from slpy.estimators.reranker import Reranker
-    from slpy.estimators.structured import StructuredModel, check_task
-    from slpy.estimators.tagger import Tagger
+    from slpy.api.estimators.base import load
+    from slpy.api.estimators.classifier import Classifier
+    from slpy.api.estimators.parser import Parser
+    from slpy.api.estimators.reranker import Reranker
+    from slpy.api.estimators.structured import StructuredModel, check_task
+    from slpy.api.estimators.tagger import Tagger
     from slpy.tasks.custom.lexicon import Lexicon
     from slpy.tasks.custom.task import Task
 
@@ -46,15 +46,15 @@ __all__ = [
 
 # Imported on first use, so that a command pays only for what it needs.
 _MODULES = {
-    "Classifier": "slpy.estimators.classifier",
+    "Classifier": "slpy.api.estimators.classifier",
     "Lexicon": "slpy.tasks.custom.lexicon",
-    "Parser": "slpy.estimators.parser",
-    "Reranker": "slpy.estimators.reranker",
-    "StructuredModel": "slpy.estimators.structured",
-    "Tagger": "slpy.estimators.tagger",
+    "Parser": "slpy.api.estimators.parser",
+    "Reranker": "slpy.api.estimators.reranker",
+    "StructuredModel": "slpy.api.estimators.structured",
+    "Tagger": "slpy.api.estimators.tagger",
     "Task": "slpy.tasks.custom.task",
-    "check_task": "slpy.estimators.structured",
-    "load": "slpy.estimators.base",
+    "check_task": "slpy.api.estimators.structured",
+    "load": "slpy.api.estimators.base",
 }
 
 

@@ -13,7 +13,7 @@ import pytest
 from safetensors.numpy import save_file
 
 from slpy import Classifier, Lexicon, ModelError, SlpyError, StructuredModel, load
-from slpy.formats.model_file import FORMAT_VERSION, read_model, write_model
+from slpy.io.model_file import FORMAT_VERSION, read_model, write_model
 from tests.toy import Choice, choices
 
 pytestmark = pytest.mark.usefixtures("scratch")

@@ -11,7 +11,7 @@ from urllib.parse import urlparse
 
 import pytest
 
-from slpy import limits
+from slpy.base import limits
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

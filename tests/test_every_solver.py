@@ -5,7 +5,7 @@ import json
 import pytest
 
 from slpy import StructuredModel
-from slpy.solvers.settings import SLACKS, SOLVERS
+from slpy.learn.settings import SLACKS, SOLVERS
 from tests.toy import Choice, choices
 
 # For each task, a score and what it must reach on the held-out sample.

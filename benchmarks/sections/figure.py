@@ -14,7 +14,7 @@ from benchmarks.bench import Bench, Model
 from benchmarks.picture import redraw
 from benchmarks.tables import Listing
 from benchmarks.targets import PERCENT, SECONDS
-from slpy.commands.curves import Curve
+from slpy.reports.curves import Curve
 
 _SOLVERS = ("dcd", "demi-dcd -j 2", "perceptron", "sgd")
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import click
 
 from slpy import __version__
+from slpy.base.errors import SlpyError, UsageError
+from slpy.base.messages import listening
 from slpy.cli import tools
 from slpy.cli.console import Console, print_line
 from slpy.cli.signals import Interrupts
 from slpy.cli.task_commands import TaskGroup
 from slpy.cli.task_table import TASK_TABLE
-from slpy.commands.messages import listening
-from slpy.errors import SlpyError, UsageError
 
 FAILED, BAD_USAGE, INTERRUPTED = 1, 2, 130
 PIPE_CLOSED = 141  # what a shell reports of any filter whose reader has left

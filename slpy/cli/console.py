@@ -3,8 +3,8 @@
 import sys
 from contextlib import suppress
 
-from slpy.commands.messages import Message, notes_wanted
-from slpy.printable import printable
+from slpy.base.messages import Message, notes_wanted
+from slpy.base.printable import printable
 
 
 class Console:

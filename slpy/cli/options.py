@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from slpy.base.messages import want_notes
 from slpy.cli.wildcards import check_wildcards
-from slpy.commands.messages import want_notes
-from slpy.format_table import FORMATS, OUTPUT_FORMATS
-from slpy.solvers.settings import SLACKS, SOLVERS, Settings
+from slpy.io.registry import FORMATS, OUTPUT_FORMATS
+from slpy.learn.settings import SLACKS, SOLVERS, Settings
 
 if TYPE_CHECKING:
-    from slpy.formats import ReadOptions
+    from slpy.io.options import ReadOptions
 
 Flag = Callable[[Any], Any]
 Flags = dict[str, Any]
@@ -60,7 +60,7 @@ def given(flags: Flags) -> Flags:
 
 
 def pop_reading(task: str, flags: Flags) -> "ReadOptions":
-    from slpy.formats import ReadOptions
+    from slpy.io.options import ReadOptions
 
     names = ("format", "encoding", "delimiter")
     return ReadOptions(task, **given({name: flags.pop(name, None) for name in names}))

@@ -13,7 +13,7 @@ from slpy.cli.options import Flags, command, given, pop_reading, pop_settings
 from slpy.cli.task_table import TaskEntry
 
 if TYPE_CHECKING:
-    from slpy.commands.recipe import Request
+    from slpy.api.recipe import Request
 
 Paths = tuple[str, ...]
 
@@ -56,7 +56,7 @@ def _train(task: TaskEntry) -> click.Command:
     )
     def train(files: Paths, model: str, log: str | None, **flags: Any) -> None:
         """Learn a model from labelled files."""
-        from slpy.commands.train import train
+        from slpy.api.train import train
 
         train(_request(task, files, flags), model, log)
 
@@ -82,9 +82,9 @@ def _predict(task: TaskEntry) -> click.Command:
     )
     def predict(files: Paths, model: str, output_format: str | None, **flags: Any) -> None:
         """Label files, or standard input as it arrives."""
-        from slpy.commands.destination import Destination
-        from slpy.commands.executor import Executor
-        from slpy.commands.predict import predict
+        from slpy.api.destination import Destination
+        from slpy.api.predict import predict
+        from slpy.parallel.executor import Executor
 
         predict(
             model,
@@ -120,7 +120,7 @@ def _evaluate(task: TaskEntry) -> click.Command:
         files: Paths, model: str | None, output: str | None, as_json: bool, **flags: Any
     ) -> None:
         """Score predictions, or a model, against gold answers."""
-        from slpy.commands.evaluate import Comparing, evaluate
+        from slpy.api.evaluate import Comparing, evaluate
 
         comparing = Comparing(*map(flags.pop, Comparing._fields))
         reading = pop_reading(task.name, flags)
@@ -151,8 +151,8 @@ def _tune(task: TaskEntry) -> click.Command:
     )
     def tune(files: Paths, model: str, grid: tuple[float, ...], **flags: Any) -> None:
         """Choose C on --dev or by cross-validation, and save the best model."""
-        from slpy.commands.executor import Executor
-        from slpy.commands.tune import tune
+        from slpy.api.tune import tune
+        from slpy.parallel.executor import Executor
 
         executor = Executor(flags.pop("n_jobs"), flags.pop("scheduler"))
         folds, as_json = flags.pop("folds"), flags.pop("as_json")
@@ -179,8 +179,8 @@ def _jackknife(task: TaskEntry) -> click.Command:
     )
     def jackknife(files: Paths, output: str | None, **flags: Any) -> None:
         """Retag training files, each part by a model trained on the others."""
-        from slpy.commands.executor import Executor
-        from slpy.commands.jackknife import jackknife
+        from slpy.api.jackknife import jackknife
+        from slpy.parallel.executor import Executor
 
         executor = Executor(flags.pop("n_jobs"), flags.pop("scheduler"))
         folds, output_format = flags.pop("folds") or _JACKKNIFE_FOLDS, flags.pop("output_format")
@@ -190,7 +190,7 @@ def _jackknife(task: TaskEntry) -> click.Command:
 
 
 def _request(task: TaskEntry, files: Paths, flags: Flags) -> "Request":
-    from slpy.commands.recipe import Request
+    from slpy.api.recipe import Request
 
     return Request(
         files=files or ("-",),

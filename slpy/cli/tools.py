@@ -18,7 +18,7 @@ from slpy.cli.options import command, pop_reading
 )
 def convert(files: tuple[str, ...], output_format: str, output: str | None, **flags: Any) -> None:
     """Write files in another format."""
-    from slpy.commands.convert import convert
+    from slpy.api.convert import convert
 
     convert(files or ("-",), pop_reading("convert", flags), output or "-", output_format)
 
@@ -26,7 +26,7 @@ def convert(files: tuple[str, ...], output_format: str, output: str | None, **fl
 @command(click.argument("model"), options.JSON, options.TOP, examples=["inspect pos.slpy --top 5"])
 def inspect(model: str, as_json: bool, top: int | None) -> None:
     """Show what a model holds, and how it was trained."""
-    from slpy.commands.inspect import inspect
+    from slpy.api.inspect import inspect
 
     inspect(model, top, as_json)
 
@@ -41,6 +41,6 @@ def inspect(model: str, as_json: bool, top: int | None) -> None:
 )
 def plot(logs: tuple[str, ...], output: str) -> None:
     """Draw dev scores and duality gaps against training time."""
-    from slpy.commands.plot import plot
+    from slpy.reports.log_curves import plot
 
     plot(logs or ("-",), output)

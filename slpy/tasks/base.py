@@ -6,23 +6,17 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
-from slpy.arrays import Doubles
-from slpy.errors import ModelError, UsageError, warn
-from slpy.formats.corpus import Column, Corpus
-from slpy.formats.model_file import (
-    FORMAT_VERSION,
-    MISFITS,
-    FilePath,
-    State,
-    read_model,
-    require,
-    write_model,
-)
+from slpy.base.arrays import Doubles
+from slpy.base.errors import ModelError, UsageError, warn
+from slpy.base.state import MISFITS, FilePath, State, require
+from slpy.data.column import Column
+from slpy.data.corpus import Corpus
+from slpy.io.model_file import FORMAT_VERSION, read_model, write_model
 from slpy.tasks import TASKS
-from slpy.tasks.scores import Scores
+from slpy.tasks.metrics import Evaluation
 
 if TYPE_CHECKING:
-    from slpy.solvers.trainer import Trainer
+    from slpy.learn.trainer import Trainer
 
 Answers = dict[str, Column]
 
@@ -136,12 +130,12 @@ class Model(StoredModel):
         raise UsageError(f"--nbest does not apply to a {self.task} model")
 
     @abstractmethod
-    def evaluate(self, gold: Corpus, *args: Any, **options: Any) -> Scores:
+    def evaluate(self, gold: Corpus, *args: Any, **options: Any) -> Evaluation:
         """Check the input, predict, and score the answers."""
 
     @classmethod
     @abstractmethod
-    def compare(cls, gold: Corpus, predicted: Corpus, *args: Any, **options: Any) -> Scores:
+    def compare(cls, gold: Corpus, predicted: Corpus, *args: Any, **options: Any) -> Evaluation:
         """Score a file of predictions, after checking that it lines up with the gold one."""
 
     @classmethod

@@ -6,9 +6,10 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from slpy.formats import ReadOptions, stream_all
-from slpy.formats.conllu import Conllu
-from slpy.formats.source import BLOCK_BYTES
+from slpy.io.formats.conllu import Conllu
+from slpy.io.options import ReadOptions
+from slpy.io.reading import stream_all
+from slpy.io.source import BLOCK_BYTES
 
 
 @pytest.fixture(autouse=True)

@@ -79,7 +79,7 @@ def test_a_workers_error_is_one_line(refused, cluster, pos, large):
 
 
 def test_an_address_where_nothing_listens(refused, pos, monkeypatch):
-    monkeypatch.setattr("slpy.commands.cluster.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("slpy.parallel.cluster.CONNECT_SECONDS", 0.2)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = "tcp://{}:{}".format(*reserved.getsockname())
@@ -149,8 +149,8 @@ def test_the_last_workers_death_ends_the_run(slpy, until, cluster, pos, monkeypa
         for worker in cluster.workers:
             worker.kill()
 
-    monkeypatch.setattr("slpy.commands.cluster.WATCH_SECONDS", 0.05)
-    monkeypatch.setattr("slpy.commands.cluster.RESTART_SECONDS", 0.2)
+    monkeypatch.setattr("slpy.parallel.cluster.WATCH_SECONDS", 0.05)
+    monkeypatch.setattr("slpy.parallel.cluster.RESTART_SECONDS", 0.2)
     with Client(cluster.address, set_as_default=False) as client:
         threading.Thread(target=kill_workers).start()
         err = slpy("pos", "tune", pos.train, *ENDLESS, "--scheduler", cluster.address, status=1).err

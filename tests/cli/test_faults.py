@@ -13,8 +13,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from slpy.commands.progress import Progress
-from slpy.solvers.settings import SOLVERS
+from slpy.learn.settings import SOLVERS
+from slpy.reports.progress import Progress
 
 ENDLESS = ["--epochs", 10**9, "--tol", 0, "-C", 1000, "-q"]
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from slpy.errors import UsageError
-from slpy.formats.output_kinds import MODEL
-from slpy.formats.overwriting import check_output
+from slpy.base.errors import UsageError
+from slpy.io.output_kinds import MODEL
+from slpy.io.overwriting import check_output
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from slpy.commands import predict
+from slpy.api import predict
 
 TREE = "( (S (NP (DT The) (NN dog)) (VP (VBZ barks)) (. .)) )\n"
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from slpy.arrays import Floats
-from slpy.errors import TaskError
-from slpy.tasks.custom.checked import CheckedTask, Output, in_example
+from slpy.base.arrays import Floats
+from slpy.base.errors import TaskError
+from slpy.tasks.custom.checked import CheckedTask, FeaturedOutput, in_example
 
 # The size of the weights, from where the loss decides everything to where it decides little.
 _SCALES = (0.0, 0.001, 0.03, 0.1, 0.2, 0.4, 0.7, 1.0, 2.0, 4.0, 30.0)
@@ -86,7 +86,9 @@ class _Trials:
         found = self.found["decode"], self.found["decode_with_loss"], self._weights()
         return any(plain.lead_over(other, w) for plain, other, w in zip(*found, strict=False))
 
-    def _run(self, decoder: Callable[[Floats], Output], is_defined: bool) -> list[Output]:
+    def _run(
+        self, decoder: Callable[[Floats], FeaturedOutput], is_defined: bool
+    ) -> list[FeaturedOutput]:
         return [decoder(w) for w in self._weights()] if is_defined else []
 
     def _weights(self) -> Iterator[Floats]:

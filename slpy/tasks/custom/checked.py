@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slpy import limits
-from slpy.arrays import Floats
-from slpy.errors import TaskError, UsageError
+from slpy.base import limits
+from slpy.base.arrays import Floats
+from slpy.base.errors import TaskError, UsageError
 from slpy.tasks.custom.lexicon import Lexicon
 from slpy.tasks.custom.task import Task
 from slpy.tasks.custom.vectors import LARGEST_VALUE, Vector, checked_vector
@@ -19,12 +19,12 @@ _ROUNDING = 1e-4
 _NUMBERS: tuple[type, ...] = (Real, np.bool_)
 
 
-class Output(NamedTuple):
+class FeaturedOutput(NamedTuple):
     y: Any
     features: Vector
     loss: float
 
-    def lead_over(self, other: "Output", w: Floats, with_loss: bool = False) -> float:
+    def lead_over(self, other: "FeaturedOutput", w: Floats, with_loss: bool = False) -> float:
         """How much higher this output scores, or 0 if rounding could explain the difference."""
         losses = (self.loss, other.loss) if with_loss else (0.0, 0.0)
         lead = self.features.dot(w) - other.features.dot(w) + losses[0] - losses[1]
@@ -56,19 +56,19 @@ class CheckedTask:
             attributes |= vars(owner)
         return {name: value for name, value in attributes.items() if isinstance(value, Lexicon)}
 
-    def gold(self, x: Any, y: Any) -> Output:
+    def gold(self, x: Any, y: Any) -> FeaturedOutput:
         output = self._output(x, y, y)
         if output.loss:
             raise TaskError(f"loss(gold, gold) is {output.loss:g}, and must be 0")
         return output
 
-    def decode(self, x: Any, gold: Any, w: Floats) -> Output:
+    def decode(self, x: Any, gold: Any, w: Floats) -> FeaturedOutput:
         return self._output(x, gold, self.predict(x, w))
 
-    def decode_with_loss(self, x: Any, gold: Any, w: Floats) -> Output:
+    def decode_with_loss(self, x: Any, gold: Any, w: Floats) -> FeaturedOutput:
         return self._output(x, gold, self.task.decode_with_loss(x, gold, read_only(w)))
 
-    def complete(self, x: Any, gold: Any, w: Floats) -> Output:
+    def complete(self, x: Any, gold: Any, w: Floats) -> FeaturedOutput:
         output = self._output(x, gold, self.task.complete(x, gold, read_only(w)))
         if output.loss:
             raise TaskError(
@@ -88,9 +88,9 @@ class CheckedTask:
             )
         return float(loss)
 
-    def _output(self, x: Any, gold: Any, y: Any) -> Output:
+    def _output(self, x: Any, gold: Any, y: Any) -> FeaturedOutput:
         features = checked_vector(self.task.features(x, y), self.n_features)
-        return Output(y, features, self.loss(gold, y))
+        return FeaturedOutput(y, features, self.loss(gold, y))
 
 
 def read_only(w: Floats) -> Floats:

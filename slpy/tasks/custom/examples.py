@@ -6,17 +6,17 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
-from slpy._ext.custom import CustomProblem
-from slpy.arrays import Floats, Ids
-from slpy.errors import TaskError
-from slpy.tasks.custom.checked import CheckedTask, Output, in_example
+from slpy._ext.problems.custom import CustomProblem
+from slpy.base.arrays import Floats, Ids
+from slpy.base.errors import TaskError
+from slpy.tasks.custom.checked import CheckedTask, FeaturedOutput, in_example
 
 
 class Examples:
     def __init__(self, task: CheckedTask, inputs: list[Any], outputs: list[Any]) -> None:
         self.task = task
         self.inputs = inputs
-        self.gold: list[Output] = []
+        self.gold: list[FeaturedOutput] = []
         for number, (x, y) in enumerate(zip(inputs, outputs, strict=True)):
             with in_example(number):
                 self.gold.append(task.gold(x, y))

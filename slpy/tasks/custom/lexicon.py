@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral
 from typing import Any, TypeAlias
 
-from slpy.errors import DataError
+from slpy.base.errors import DataError
 
 Name: TypeAlias = "str | int | tuple[Name, ...] | None"
 

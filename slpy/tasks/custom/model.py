@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from slpy.arrays import Floats
-from slpy.errors import ModelError
-from slpy.formats.model_file import State, require, stored_array
+from slpy.base.arrays import Floats
+from slpy.base.errors import ModelError
+from slpy.base.state import State, require, stored_array
 from slpy.tasks.base import StoredModel
 from slpy.tasks.custom.checked import CheckedTask
 from slpy.tasks.custom.lexicon import Lexicon

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
-from slpy.arrays import Floats
+from slpy.base.arrays import Floats
 
 
 class Task(ABC):

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from slpy.arrays import Doubles, Floats, Ids
-from slpy.errors import TaskError
+from slpy.base.arrays import Doubles, Floats, Ids
+from slpy.base.errors import TaskError
 
 # Its square, which a solver works out, still fits float32.
 LARGEST_VALUE = 1e18

@@ -7,12 +7,12 @@ from typing import Self
 
 import numpy as np
 
-from slpy.arrays import Doubles, Ids, Offsets, offsets_of
-from slpy.errors import DataError, warn
-from slpy.formats.checks import quote
-from slpy.formats.costs import read_costs
-from slpy.formats.labels import label_key
-from slpy.formats.model_file import FilePath, State, require, stored_array, stored_strings
+from slpy.base.arrays import Doubles, Ids, Offsets, offsets_of
+from slpy.base.errors import DataError, warn
+from slpy.base.state import FilePath, State, require, stored_array, stored_strings
+from slpy.data.checks import quote
+from slpy.data.labels import label_key
+from slpy.io.costs import read_costs
 
 # Pairs of labels as `label_key` gives them.
 Pairs = Mapping[tuple[str, str], float]

@@ -8,17 +8,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from slpy.arrays import Offsets, offsets_of, run_of
-from slpy.errors import DataError, UsageError
-from slpy.formats.checks import quote, whole_numbers
-from slpy.formats.corpus import Column, Corpus
-from slpy.formats.model_file import State, require, stored_strings
-from slpy.tasks.linear import Items, Weights
+from slpy.base.arrays import Offsets, offsets_of, run_of
+from slpy.base.errors import DataError, UsageError
+from slpy.base.state import State, require, stored_strings
+from slpy.data.checks import quote, whole_numbers
+from slpy.data.column import Column
+from slpy.data.corpus import Corpus
+from slpy.features.named import NamedFeatures
+from slpy.features.ngrams import TextFeatures
+from slpy.features.numbers import NumberFeatures, holds_numbers
+from slpy.features.weights import Items, Weights
 from slpy.tasks.multiclass.labels import PREDICTED, check_column
-from slpy.tasks.multiclass.number_features import NumberFeatures, holds_numbers
-from slpy.tasks.multiclass.text_features import TextFeatures
 from slpy.tasks.multiclass.vector_input import VectorInput
-from slpy.tasks.named_features import NamedFeatures
 
 Features = TextFeatures | NumberFeatures
 

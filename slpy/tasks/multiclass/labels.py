@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from slpy import limits
-from slpy.arrays import Offsets
-from slpy.errors import DataError, UsageError, warn
-from slpy.formats.checks import first_true, is_whole_number, quote
-from slpy.formats.corpus import BLANK, Column, Corpus
-from slpy.formats.labels import label_key
+from slpy.base import limits
+from slpy.base.arrays import Offsets
+from slpy.base.errors import DataError, UsageError, warn
+from slpy.data.checks import first_true, is_whole_number, quote
+from slpy.data.column import BLANK, Column
+from slpy.data.corpus import Corpus
+from slpy.data.labels import label_key
 
 LABEL = "label"
 PREDICTED = "predicted"

@@ -7,17 +7,19 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from slpy._ext.class_problem import ClassProblem
-from slpy._ext.emission import Emissions
-from slpy.arrays import Floats, Offsets, zero_weights
-from slpy.errors import UsageError
-from slpy.formats.corpus import Column, Corpus
-from slpy.formats.model_file import FilePath, State, require, stored_array, stored_strings
-from slpy.solvers.settings import Defaults, Losses
+from slpy._ext.features.emission import Emissions
+from slpy._ext.problems.classes import ClassProblem
+from slpy.base.arrays import Floats, Offsets, zero_weights
+from slpy.base.errors import UsageError
+from slpy.base.state import FilePath, State, require, stored_array, stored_strings
+from slpy.data.column import Column
+from slpy.data.corpus import Corpus
+from slpy.data.matrix_columns import MatrixColumns
+from slpy.features.layout import Layout, rarity
+from slpy.features.weights import Items, Weights
+from slpy.learn.settings import Defaults, Losses
 from slpy.tasks.base import Answers, Candidate, Model, TrainingData
-from slpy.tasks.layout import Layout, rarity
-from slpy.tasks.linear import Items, Weights
-from slpy.tasks.matrix_columns import MatrixColumns
+from slpy.tasks.metrics import Evaluation
 from slpy.tasks.multiclass.costs import Charges, Costs, Pairs
 from slpy.tasks.multiclass.inputs import Input, input_for, input_from_state
 from slpy.tasks.multiclass.labels import (
@@ -30,13 +32,12 @@ from slpy.tasks.multiclass.labels import (
     typed_labels,
     warn_if_not_labels,
 )
-from slpy.tasks.multiclass.scorer import best_labels, score_blocks
-from slpy.tasks.multiclass.scoring import paired_labels, score_labels, warn_of_unknown
+from slpy.tasks.multiclass.metrics import paired_labels, score_labels, warn_of_unknown
+from slpy.tasks.multiclass.scores import best_labels, score_blocks
 from slpy.tasks.multiclass.vector_input import VectorInput
-from slpy.tasks.scores import Scores
 
 if TYPE_CHECKING:
-    from slpy.solvers.trainer import Dev, Trainer
+    from slpy.learn.trainer import Dev, Trainer
 
 _DEFAULTS = Defaults(C=1.0, tol=0.1, epochs=200)
 _TEXT_DEFAULTS = replace(_DEFAULTS, C=3.0, perceptron_rate=0.3)
@@ -145,7 +146,7 @@ class MulticlassModel(Model):
         gold: Corpus,
         target: Sequence[str] | None = None,
         costs: FilePath | Pairs | None = None,
-    ) -> Scores:
+    ) -> Evaluation:
         gold.check_not_empty("score")
         labels = self._gold(gold, target_of(gold, target, self.target))
         charged = self.costs if costs is None else Costs.given(costs, self.labels + labels.strings)
@@ -158,7 +159,7 @@ class MulticlassModel(Model):
         predicted: Corpus,
         target: Sequence[str] | None = None,
         costs: FilePath | Pairs | None = None,
-    ) -> Scores:
+    ) -> Evaluation:
         labels, answers = paired_labels(gold, predicted, target_of(gold, target))
         known = labels.strings + answers.strings
         charged = Costs.of({}) if costs is None else Costs.given(costs, known)
@@ -225,7 +226,7 @@ class MulticlassModel(Model):
 
     def _dev(self, corpus: Corpus, layout: Layout) -> "Dev":
         """Scores by mean cost if any cost is listed, and else by accuracy."""
-        from slpy.solvers.trainer import Dev
+        from slpy.learn.trainer import Dev
 
         gold = self._gold(corpus, self.target)
         labels = list(dict.fromkeys(self.labels + gold.strings))

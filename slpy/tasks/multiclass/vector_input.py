@@ -4,12 +4,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from slpy.arrays import Doubles, Offsets
-from slpy.errors import DataError
-from slpy.formats.corpus import Corpus, Vectors
-from slpy.formats.model_file import State
-from slpy.tasks.linear import Items, Weights
-from slpy.tasks.named_features import NamedFeatures
+from slpy.base.arrays import Doubles, Offsets
+from slpy.base.errors import DataError
+from slpy.base.state import State
+from slpy.data.column import Vectors
+from slpy.data.corpus import Corpus
+from slpy.features.named import NamedFeatures
+from slpy.features.weights import Items, Weights
 
 
 class VectorInput:

@@ -6,12 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from slpy.arrays import Ids, run_sums
-from slpy.errors import DataError, UsageError, warn
-from slpy.formats.checks import check_corpus, first_true, quote, whole_numbers
-from slpy.formats.corpus import BLANK, Column, Corpus
-from slpy.formats.model_file import State, require, stored_strings
-from slpy.formats.options import ReadOptions
+from slpy.base.arrays import Ids, run_sums
+from slpy.base.errors import DataError, UsageError, warn
+from slpy.base.state import State, require, stored_strings
+from slpy.data.checks import check_corpus, first_true, quote, whole_numbers
+from slpy.data.column import BLANK, Column
+from slpy.data.corpus import Corpus
+from slpy.io.options import ReadOptions
 
 USABLE = ("lemma", "upos", "xpos", "feats")
 TAGS = ("upos", "xpos")

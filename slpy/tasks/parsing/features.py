@@ -10,9 +10,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from slpy._ext.tree_templates import MAX_CLASSES
-from slpy.tasks.parsing.attributes import Words
-from slpy.tasks.parsing.templates import Templates
+from slpy._ext.features.tree_templates import MAX_CLASSES
+from slpy.features.attributes import Words
+from slpy.features.tree_templates import Templates
 
 # The first attribute whose column is in use.
 _MEANINGS = {

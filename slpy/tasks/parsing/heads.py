@@ -6,19 +6,19 @@ from typing import Self
 
 import numpy as np
 
-from slpy._ext.eisner import Eisner
-from slpy._ext.part_features import TREE_FAMILIES
-from slpy._ext.spanning_tree import ChuLiuEdmonds
-from slpy._ext.tree_problem import FirstOrderProblem, SecondOrderProblem, TreeProblem
-from slpy._ext.tree_search import TreeSearch
-from slpy.arrays import Ids
-from slpy.formats.model_file import State
-from slpy.solvers.settings import Defaults
-from slpy.solvers.trainer import Dev, Trainer
+from slpy._ext.decode.eisner import Eisner
+from slpy._ext.decode.spanning_tree import ChuLiuEdmonds
+from slpy._ext.decode.tree_search import TreeSearch
+from slpy._ext.features.part_features import TREE_FAMILIES
+from slpy._ext.problems.trees import FirstOrderProblem, SecondOrderProblem, TreeProblem
+from slpy.base.arrays import Ids
+from slpy.base.state import State, stored_count
+from slpy.features.attributes import Words
+from slpy.features.tree_templates import HashedWeights
+from slpy.learn.settings import Defaults
+from slpy.learn.trainer import Dev, Trainer
 from slpy.tasks.parsing import features
-from slpy.tasks.parsing.attributes import Words
 from slpy.tasks.parsing.pruning import Pruner
-from slpy.tasks.parsing.templates import Table, stored_count
 from slpy.tasks.parsing.treebank import Treebank
 
 # Accuracy levels off long before the duality gap is small, so training has a set length.
@@ -33,7 +33,7 @@ _MAX_SWEEPS = 10
 
 @dataclass(frozen=True)
 class HeadFinder:
-    table: Table
+    table: HashedWeights
     # None for the first order, which scores every arc.
     pruner: Pruner | None
     projective: bool
@@ -45,7 +45,7 @@ class HeadFinder:
     def untrained(cls, words: Words, use: tuple[str, ...], order: int, projective: bool) -> Self:
         chosen = features.FIRST_ORDER if order == 1 else features.SECOND_ORDER
         bits = features.table_bits_for(words, _WEIGHTS_PER_WORD)
-        table = Table.zero(features.built_in(chosen, TREE_FAMILIES, words, use, bits))
+        table = HashedWeights.zero(features.built_in(chosen, TREE_FAMILIES, words, use, bits))
         pruner = None if order == 1 else Pruner.untrained(words, use)
         return cls(table, pruner, projective, single_root=True, max_sweeps=_MAX_SWEEPS)
 
@@ -80,7 +80,7 @@ class HeadFinder:
             example_weights=data.weights,
             dev=start._attachment_score(dev) if dev else None,
         )
-        return replace(start, table=Table(table.templates, weights))
+        return replace(start, table=HashedWeights(table.templates, weights))
 
     def _problem(
         self, words: Words, gold: Ids | None = None, candidates: Ids | None = None
@@ -110,7 +110,7 @@ class HeadFinder:
     @classmethod
     def from_state(cls, state: State, use: tuple[str, ...]) -> Self:
         return cls(
-            Table.from_state(state["table"], TREE_FAMILIES, use),
+            HashedWeights.from_state(state["table"], TREE_FAMILIES, use),
             None if state["pruner"] is None else Pruner.from_state(state["pruner"], use),
             bool(state["projective"]),
             bool(state["single_root"]),

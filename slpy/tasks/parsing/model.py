@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from slpy.arrays import Ids, run_sums
-from slpy.errors import DataError, UsageError, warn
-from slpy.formats.checks import check_corpus, first_true, quote, whole_numbers
-from slpy.formats.corpus import Column, Corpus
-from slpy.formats.model_file import State
-from slpy.formats.options import ReadOptions
+from slpy.base.arrays import Ids, run_sums
+from slpy.base.errors import DataError, UsageError, warn
+from slpy.base.state import State
+from slpy.data.checks import check_corpus, first_true, quote, whole_numbers
+from slpy.data.column import Column
+from slpy.data.corpus import Corpus
+from slpy.features.attributes import Words
+from slpy.io.options import ReadOptions
 from slpy.tasks.base import Answers, Model, TrainingData
-from slpy.tasks.parsing.attributes import Words
+from slpy.tasks.metrics import Evaluation, check_aligned
 from slpy.tasks.parsing.columns import (
     TAGS,
     InputColumns,
@@ -24,13 +26,12 @@ from slpy.tasks.parsing.columns import (
     warn_of_blank_sentences,
 )
 from slpy.tasks.parsing.heads import HeadFinder
+from slpy.tasks.parsing.metrics import are_alien, attachment_scores, scored_words
 from slpy.tasks.parsing.relations import Labeller
-from slpy.tasks.parsing.scoring import are_alien, attachment_scores, scored_words
 from slpy.tasks.parsing.treebank import Treebank
-from slpy.tasks.scores import Scores, check_aligned
 
 if TYPE_CHECKING:
-    from slpy.solvers.trainer import Trainer
+    from slpy.learn.trainer import Trainer
 
 _log = logging.getLogger("slpy")
 
@@ -85,7 +86,7 @@ class ParserModel(Model):
                 warn(f"{dev.corpus.name}: few relations occur in training; are the sets the same?")
         finder = finder.trained(train, dev, trainer)
         if labeller and train.relations and trainer.interrupted:
-            labeller = labeller.trained_in_haste(train)
+            labeller = labeller.trained_on_sample(train)
         elif labeller and train.relations:
             labeller = labeller.trained(
                 train, (dev, finder.heads(dev.words)) if dev else None, trainer
@@ -124,7 +125,7 @@ class ParserModel(Model):
         heads = self.finder.heads(words)
         return heads, self.labeller.relations(words, heads) if self.labeller else None
 
-    def evaluate(self, gold: Corpus, punct: str = "keep", subtypes: bool = False) -> Scores:
+    def evaluate(self, gold: Corpus, punct: str = "keep", subtypes: bool = False) -> Evaluation:
         gold.check_not_empty("score")
         expected, scored = gold_heads(gold), scored_words(gold, punct)
         self.check_input(gold)
@@ -140,7 +141,7 @@ class ParserModel(Model):
     @classmethod
     def compare(
         cls, gold: Corpus, predicted: Corpus, punct: str = "keep", subtypes: bool = False
-    ) -> Scores:
+    ) -> Evaluation:
         has_words = "form" in gold.columns and "form" in predicted.columns
         words = (gold.columns["form"], predicted.columns["form"]) if has_words else None
         check_aligned(gold, predicted, words)

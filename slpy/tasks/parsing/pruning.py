@@ -10,18 +10,18 @@ from typing import Self
 
 import numpy as np
 
-from slpy._ext.candidate_graph import MAX_CANDIDATES
-from slpy._ext.head_pruner import likely_heads
-from slpy._ext.part_features import TREE_FAMILIES
-from slpy._ext.tree_decoder import TreeDecoder
-from slpy._ext.tree_problem import FirstOrderProblem
-from slpy.arrays import Ids, run_members
-from slpy.formats.model_file import State, require
-from slpy.solvers.settings import Defaults, Settings
-from slpy.solvers.trainer import Trainer
+from slpy._ext.decode.candidate_graph import MAX_CANDIDATES
+from slpy._ext.decode.tree_decoder import TreeDecoder
+from slpy._ext.features.head_pruner import likely_heads
+from slpy._ext.features.part_features import TREE_FAMILIES
+from slpy._ext.problems.trees import FirstOrderProblem
+from slpy.base.arrays import Ids, run_members
+from slpy.base.state import State, require, stored_count
+from slpy.features.attributes import Words
+from slpy.features.tree_templates import HashedWeights
+from slpy.learn.settings import Defaults, Settings
+from slpy.learn.trainer import Trainer
 from slpy.tasks.parsing import features
-from slpy.tasks.parsing.attributes import Words
-from slpy.tasks.parsing.templates import Table, stored_count
 from slpy.tasks.parsing.treebank import Treebank
 
 # The margin is in units of the loss, so it holds only for these settings, whatever the user's.
@@ -33,7 +33,7 @@ _WEIGHTS_PER_WORD = 64
 
 @dataclass(frozen=True)
 class Pruner:
-    table: Table
+    table: HashedWeights
     # A candidate scores within `margin` of the word's best head, and is the root or at most
     # `reach` words away.
     margin: float
@@ -45,7 +45,7 @@ class Pruner:
     def untrained(cls, words: Words, use: tuple[str, ...]) -> Self:
         bits = features.table_bits_for(words, _WEIGHTS_PER_WORD)
         templates = features.built_in(features.PRUNER, TREE_FAMILIES, words, use, bits)
-        return cls(Table.zero(templates), _MARGIN, _REACH, MAX_CANDIDATES)
+        return cls(HashedWeights.zero(templates), _MARGIN, _REACH, MAX_CANDIDATES)
 
     def candidates(self, words: Words) -> Ids:
         """(rows, MAX_CANDIDATES), as `likely_heads` gives them."""
@@ -60,7 +60,7 @@ class Pruner:
         problem = FirstOrderProblem(start.templates.bind(data.words), gold, TreeDecoder())
         trainer = Trainer(Settings(solver="perceptron", seed=seed))
         candidates = np.full((len(gold), MAX_CANDIDATES), -1, np.int32)
-        mean = Table.zero(start.templates)
+        mean = HashedWeights.zero(start.templates)
         halves = np.arange(data.corpus.n_groups) % 2
         for half in 0, 1:
             weights = trainer.solve(
@@ -72,7 +72,7 @@ class Pruner:
             )
             mean.weights[:] += weights / 2
             held_out = np.flatnonzero(halves == half)
-            pruner = replace(self, table=Table(start.templates, weights))
+            pruner = replace(self, table=HashedWeights(start.templates, weights))
             rows, _ = run_members(data.corpus.offsets, held_out)
             candidates[rows] = pruner.candidates(Words(data.corpus.take(held_out)))
         _include(candidates, gold)
@@ -85,7 +85,7 @@ class Pruner:
     def from_state(cls, state: State, use: tuple[str, ...]) -> Self:
         require(0 <= state["margin"] < 1e6)
         return cls(
-            Table.from_state(state["table"], TREE_FAMILIES, use),
+            HashedWeights.from_state(state["table"], TREE_FAMILIES, use),
             float(state["margin"]),
             stored_count(state["reach"], 1, 2**20),
             stored_count(state["count"], 1, MAX_CANDIDATES),

@@ -10,23 +10,23 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from slpy import limits
-from slpy._ext.relation_features import RELATION_FAMILIES, relation_features
-from slpy._ext.relation_problem import RelationProblem, row_length
-from slpy.arrays import Ids
-from slpy.errors import DataError
-from slpy.formats.corpus import BLANK, Column
-from slpy.formats.model_file import State, require, stored_array, stored_strings
-from slpy.solvers.settings import Defaults, Settings
-from slpy.solvers.trainer import Dev, Trainer
+from slpy._ext.features.relation_features import RELATION_FAMILIES, relation_features
+from slpy._ext.problems.relations import RelationProblem, row_length
+from slpy.base import limits
+from slpy.base.arrays import Ids
+from slpy.base.errors import DataError
+from slpy.base.state import State, require, stored_array, stored_count, stored_strings
+from slpy.data.column import BLANK, Column
+from slpy.features.attributes import Words
+from slpy.features.tree_templates import HashedWeights
+from slpy.learn.settings import Defaults, Settings
+from slpy.learn.trainer import Dev, Trainer
 from slpy.tasks.parsing import features
-from slpy.tasks.parsing.attributes import Words
-from slpy.tasks.parsing.templates import Table, stored_count
 from slpy.tasks.parsing.treebank import Treebank
 
 _DEFAULTS = Defaults(C=0.05, tol=0, epochs=5, online_epochs=4, perceptron_rate=0.02)
 _WEIGHTS_PER_WORD = 128
-_HASTY_WORDS = 20_000
+_SAMPLE_WORDS = 20_000
 _SIBLINGS = 4
 # UD's names, for an arc from a word or from the root where the training data showed none.
 _VAGUEST = ("dep", "root")
@@ -34,7 +34,7 @@ _VAGUEST = ("dep", "root")
 
 @dataclass(frozen=True)
 class Labeller:
-    table: Table
+    table: HashedWeights
     labels: list[str]
     # [whether the head is the root, label]: whether the training data had such an arc.
     allowed: NDArray[np.uint8]
@@ -45,7 +45,7 @@ class Labeller:
     def untrained(cls, words: Words, use: tuple[str, ...]) -> Self:
         bits = features.table_bits_for(words, _WEIGHTS_PER_WORD)
         templates = features.built_in(features.RELATIONS, RELATION_FAMILIES, words, use, bits)
-        return cls(Table.zero(templates), [], np.zeros((2, 0), np.uint8), _SIBLINGS)
+        return cls(HashedWeights.zero(templates), [], np.zeros((2, 0), np.uint8), _SIBLINGS)
 
     def relations(self, words: Words, heads: Ids) -> Column:
         return Column(self._problem(words, heads).label(self.table.weights), self.labels)
@@ -61,13 +61,13 @@ class Labeller:
             example_weights=np.repeat(data.weights, np.diff(data.corpus.offsets)) * (gold >= 0),
             dev=dev and self._labelled_score(*dev),
         )
-        return replace(self, table=Table(self.table.templates, weights))
+        return replace(self, table=HashedWeights(self.table.templates, weights))
 
-    def trained_in_haste(self, data: Treebank) -> Self:
+    def trained_on_sample(self, data: Treebank) -> Self:
         """For a run that was interrupted before this stage, whose model should still be of use."""
         if self.table.weights.any():
             return self
-        step = 1 + data.corpus.n_rows // _HASTY_WORDS
+        step = 1 + data.corpus.n_rows // _SAMPLE_WORDS
         sample = Treebank.of(data.corpus.take(np.arange(0, data.corpus.n_groups, step)))
         return self.trained(sample, None, Trainer(Settings(solver="perceptron", epochs=2)))
 
@@ -109,5 +109,7 @@ class Labeller:
         labels = stored_strings(state["labels"])
         allowed = stored_array(state["allowed"], np.uint8, (2, len(labels)))
         require(allowed.any(axis=1).all() and len(set(labels)) == len(labels) <= limits.RELATIONS)
-        table = Table.from_state(state["table"], RELATION_FAMILIES, use, row_length(len(labels)))
+        table = HashedWeights.from_state(
+            state["table"], RELATION_FAMILIES, use, row_length(len(labels))
+        )
         return cls(table, labels, allowed, stored_count(state["n_siblings"], 0, 64))

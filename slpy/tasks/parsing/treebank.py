@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from slpy._ext.eisner import Eisner
-from slpy.arrays import Doubles, Ids
-from slpy.formats.corpus import Column, Corpus
-from slpy.tasks.parsing.attributes import Words
+from slpy._ext.decode.eisner import Eisner
+from slpy.base.arrays import Doubles, Ids
+from slpy.data.column import Column
+from slpy.data.corpus import Corpus
+from slpy.features.attributes import Words
 from slpy.tasks.parsing.columns import filled_column, gold_heads
 
 

@@ -7,21 +7,22 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from slpy._ext.list_problem import ListProblem, differences
-from slpy.arrays import Doubles, Floats, Offsets, run_sums
-from slpy.errors import DataError, warn
-from slpy.formats.corpus import Column, Corpus, Vectors
-from slpy.formats.model_file import State, require, stored_array
-from slpy.solvers.settings import Defaults, Losses
+from slpy._ext.problems.lists import ListProblem, differences
+from slpy.base.arrays import Doubles, Floats, Offsets, run_sums
+from slpy.base.errors import DataError, warn
+from slpy.base.state import State, require, stored_array
+from slpy.data.column import Column, Vectors
+from slpy.data.corpus import Corpus
+from slpy.data.matrix_columns import MatrixColumns
+from slpy.features.named import NamedFeatures
+from slpy.features.weights import Items
+from slpy.learn.settings import Defaults, Losses
 from slpy.tasks.base import Answers, Candidate, Model, TrainingData
-from slpy.tasks.linear import Items
-from slpy.tasks.matrix_columns import MatrixColumns
-from slpy.tasks.named_features import NamedFeatures
-from slpy.tasks.reranking.scoring import chosen_rows, first_best, gold_scores, score_choices
-from slpy.tasks.scores import Scores
+from slpy.tasks.metrics import Evaluation
+from slpy.tasks.reranking.metrics import chosen_rows, first_best, gold_scores, score_choices
 
 if TYPE_CHECKING:
-    from slpy.solvers.trainer import Dev, Trainer
+    from slpy.learn.trainer import Dev, Trainer
 
 _DEFAULTS = Defaults(C=0.1, tol=0.01, epochs=200)
 
@@ -92,13 +93,13 @@ class RerankModel(Model):
         ranked = list(map(Candidate, (order - firsts).tolist(), scores[order].tolist()))
         return [ranked[start:end][:count] for start, end in pairwise(corpus.offsets.tolist())]
 
-    def evaluate(self, gold: Corpus) -> Scores:
+    def evaluate(self, gold: Corpus) -> Evaluation:
         gold.check_not_empty("score")
         self.check_input(gold)
         return score_choices(gold, self.choose(gold))
 
     @classmethod
-    def compare(cls, gold: Corpus, predicted: Corpus) -> Scores:
+    def compare(cls, gold: Corpus, predicted: Corpus) -> Evaluation:
         gold.check_not_empty("score")
         _vectors(gold)
         return score_choices(gold, chosen_rows(gold, predicted))
@@ -153,7 +154,7 @@ def _scores(items: Items, padded_weights: Doubles) -> Doubles:
 
 
 def _dev(corpus: Corpus, features: NamedFeatures) -> "Dev":
-    from slpy.solvers.trainer import Dev
+    from slpy.learn.trainer import Dev
 
     items, gold = features.items(_vectors(corpus), corpus.offsets), gold_scores(corpus)
 

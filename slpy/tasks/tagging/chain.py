@@ -8,17 +8,18 @@ from typing import Self
 
 import numpy as np
 
-from slpy import limits
-from slpy._ext.chain import ChainProblem, label_sentences
-from slpy._ext.emission import Emissions
-from slpy._ext.viterbi import Viterbi
-from slpy.arrays import Floats, Ids, Mask, Offsets, offsets_of
-from slpy.errors import DataError
-from slpy.formats.corpus import Column, Corpus
-from slpy.formats.model_file import State, require, stored_strings
-from slpy.tasks.layout import FULL_ROW_LABELS, Layout
-from slpy.tasks.linear import Items, Weights
-from slpy.tasks.tagging import spans
+from slpy._ext.decode.viterbi import Viterbi
+from slpy._ext.features.emission import Emissions
+from slpy._ext.problems.chain import ChainProblem, label_sentences
+from slpy.base import limits
+from slpy.base.arrays import Floats, Ids, Mask, Offsets, offsets_of
+from slpy.base.errors import DataError
+from slpy.base.state import State, require, stored_strings
+from slpy.data import spans
+from slpy.data.column import Column
+from slpy.data.corpus import Corpus
+from slpy.features.layout import FULL_ROW_LABELS, Layout
+from slpy.features.weights import Items, Weights
 from slpy.tasks.tagging.nbest import best_paths
 
 # Among very many labels, one that was followed by this share of them may be followed by any.

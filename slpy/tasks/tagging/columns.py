@@ -8,8 +8,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from slpy.errors import DataError, UsageError
-from slpy.formats.corpus import Column, Corpus
+from slpy.base.errors import DataError, UsageError
+from slpy.data.column import Column
+from slpy.data.corpus import Corpus
 
 TAG_COLUMNS = ("upos", "xpos", "feats")
 WORD_COLUMNS = ("form", "1")

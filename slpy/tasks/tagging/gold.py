@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from slpy import limits
-from slpy.arrays import run_sums
-from slpy.errors import DataError, warn
-from slpy.formats import label_key
-from slpy.formats.checks import first_true, quote
-from slpy.formats.corpus import BLANK, Column, Corpus
+from slpy.base import limits
+from slpy.base.arrays import run_sums
+from slpy.base.errors import DataError, warn
+from slpy.data.checks import first_true, quote
+from slpy.data.column import BLANK, Column
+from slpy.data.corpus import Corpus
+from slpy.data.labels import label_key
+from slpy.data.spans import is_span_label
 from slpy.tasks.tagging import columns
-from slpy.tasks.tagging.spans import is_span_label
 
 # Fewer labels than this may well occur once each.
 _FEW_LABELS = 50

@@ -5,13 +5,14 @@ from itertools import compress
 
 import numpy as np
 
-from slpy.errors import DataError, warn
-from slpy.formats.checks import places_in_groups, quote, whole_numbers
-from slpy.formats.corpus import BLANK, Corpus
-from slpy.tasks.named_features import NamedFeatures
+from slpy.base.errors import DataError, warn
+from slpy.data.checks import places_in_groups, quote, whole_numbers
+from slpy.data.column import BLANK
+from slpy.data.corpus import Corpus
+from slpy.features.named import NamedFeatures
+from slpy.features.window import WindowFeatures
 from slpy.tasks.tagging import columns
 from slpy.tasks.tagging.chain import Chain
-from slpy.tasks.tagging.window_features import WindowFeatures
 
 # In so many tokens, a column of tags will show some that the model knows.
 _TELLING_TOKENS = 5

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from slpy._ext.emission import Emissions
-from slpy.arrays import Ids
-from slpy.formats.corpus import BLANK, Column, Corpus
+from slpy._ext.features.emission import Emissions
+from slpy.base.arrays import Ids
+from slpy.data.column import BLANK, Column
+from slpy.data.corpus import Corpus
 from slpy.tasks.base import Candidate
 from slpy.tasks.tagging.chain import Chain, check_lattice
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from slpy.errors import DataError
-from slpy.formats.checks import quote
-from slpy.formats.corpus import Column, Corpus, Vectors
+from slpy.base.errors import DataError
+from slpy.data.checks import quote
+from slpy.data.column import Column, Vectors
+from slpy.data.corpus import Corpus
 from slpy.tasks.tagging.columns import input_column
 
 

@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from slpy._ext.emission import Emissions
-from slpy.errors import DataError, UsageError
-from slpy.formats.corpus import Column, Corpus
-from slpy.formats.model_file import FilePath, State, require
+from slpy._ext.features.emission import Emissions
+from slpy.base.errors import DataError, UsageError
+from slpy.base.state import FilePath, State, require
+from slpy.data.column import Column
+from slpy.data.corpus import Corpus
+from slpy.features.named import NamedFeatures
+from slpy.features.weights import Items
+from slpy.features.window import WindowFeatures
 from slpy.tasks.base import Answers, Candidate, Model, TrainingData
-from slpy.tasks.linear import Items
-from slpy.tasks.named_features import NamedFeatures
-from slpy.tasks.scores import Scores
+from slpy.tasks.metrics import Evaluation
 from slpy.tasks.tagging import columns
 from slpy.tasks.tagging.chain import Chain
 from slpy.tasks.tagging.input_checks import (
@@ -23,13 +25,12 @@ from slpy.tasks.tagging.input_checks import (
     warn_if_untokenised,
 )
 from slpy.tasks.tagging.labelling import best_labels, label
+from slpy.tasks.tagging.metrics import score_tags
 from slpy.tasks.tagging.pairing import pair_columns, pair_files
-from slpy.tasks.tagging.scores import score_tags
-from slpy.tasks.tagging.token_scores import TokenScores
-from slpy.tasks.tagging.window_features import WindowFeatures
+from slpy.tasks.tagging.scores import TokenScores
 
 if TYPE_CHECKING:
-    from slpy.solvers.trainer import Trainer
+    from slpy.learn.trainer import Trainer
 
 
 class TaggerModel(Model):
@@ -122,7 +123,7 @@ class TaggerModel(Model):
         given = self._given(corpus).get(name) if keep_labels else None
         return best_labels(self.chains[name], corpus, self._emissions(corpus)[name], given, count)
 
-    def evaluate(self, gold: Corpus, target: Sequence[str] | None = None) -> Scores:
+    def evaluate(self, gold: Corpus, target: Sequence[str] | None = None) -> Evaluation:
         gold.check_not_empty("score")
         self.check_input(gold)
         own = [n for n in self.chains if n != "label" and n in gold.columns]
@@ -140,7 +141,7 @@ class TaggerModel(Model):
     @classmethod
     def compare(
         cls, gold: Corpus, predicted: Corpus, target: Sequence[str] | None = None
-    ) -> Scores:
+    ) -> Evaluation:
         return score_tags(pair_files(gold, predicted, target, cls.task), gold.offsets)
 
     @classmethod
@@ -245,7 +246,7 @@ class SeqModel(TaggerModel):
     task = "seq"
 
     @classmethod
-    def compare_columns(cls, corpus: Corpus) -> Scores:
+    def compare_columns(cls, corpus: Corpus) -> Evaluation:
         """conlleval's layout: the last two columns are gold and predicted."""
         corpus.check_not_empty("score")
         if not columns.is_numbered(corpus) or len(corpus.columns) < 2:

@@ -9,8 +9,8 @@ from itertools import count as counter
 
 import numpy as np
 
-from slpy._ext.viterbi import FORBIDDEN, Viterbi
-from slpy.arrays import Floats, Ids
+from slpy._ext.decode.viterbi import FORBIDDEN, Viterbi
+from slpy.base.arrays import Floats, Ids
 
 
 def best_paths(

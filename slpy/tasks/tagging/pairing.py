@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from slpy.errors import DataError, warn
-from slpy.formats import label_key
-from slpy.formats.corpus import Column, Corpus
-from slpy.tasks.scores import check_aligned
+from slpy.base.errors import DataError, warn
+from slpy.data.column import Column
+from slpy.data.corpus import Corpus
+from slpy.data.labels import label_key
+from slpy.tasks.metrics import check_aligned
 from slpy.tasks.tagging.columns import (
     choose_targets,
     is_numbered,

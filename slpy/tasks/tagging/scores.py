@@ -1,117 +1,110 @@
-"""Accuracy of tags, and precision, recall and F1 of spans."""
+"""Each token's score for each label, with a word's own share worked out once and kept.
+
+Most templates look at a single word. Their weights are summed for each distinct word and each
+distance from which it is seen, so a token costs a few rows and the lookups of its word pairs.
+"""
 
 from collections.abc import Mapping
-from typing import Any
+from itertools import compress, repeat
 
 import numpy as np
 
-from slpy.arrays import Ids, Mask, Offsets, run_sums
-from slpy.formats.corpus import Column
-from slpy.tasks.scores import (
-    Ratio,
-    Scores,
-    confusions,
-    fraction,
-    percent,
-    precision_recall,
-    precision_recall_table,
-    table,
-)
-from slpy.tasks.tagging.columns import TAG_COLUMNS
-from slpy.tasks.tagging.spans import SpanLabels, mark_spans
+from slpy._ext.features.emission import Emissions
+from slpy._ext.features.rows import row_width
+from slpy._ext.features.window_index import strings_around
+from slpy.base import limits
+from slpy.base.arrays import Ids, zero_weights
+from slpy.base.errors import DataError
+from slpy.data.corpus import Corpus
+from slpy.features.window import OUTSIDE, Hashes, WindowFeatures
+from slpy.features.window_templates import Template
+from slpy.tasks.tagging.chain import Chain
 
-# The features that the CoNLL 2018 shared task's UFeats counts.
-_UNIVERSAL_FEATURES = frozenset(
-    "Abbr Animacy Aspect Case Definite Degree Evident Foreign Gender Mood Number NumType Person"  # noqa: SIM905
-    " Polarity Polite Poss PronType Reflex Tense VerbForm Voice".split()
-)
-_CONFUSIONS_SHOWN = 10
+# When more strings than this have come by, the table starts afresh, so memory stays bounded.
+KEPT_STRINGS = 2**15
+# With more scores than this for a string, the table would outgrow the cache and the model.
+MOST_SCORES = 512
 
 
-def score_tags(
-    pairs: Mapping[str, tuple[Column, Column]], offsets: Offsets, unseen: Mask | None = None
-) -> Scores:
-    """Score each target's (gold, predicted) columns. The first target gives the headline."""
-    scored = {name: _score_target(name, *pair, offsets, unseen) for name, pair in pairs.items()}
-    first = next(iter(scored))
-    counts = {"sentences": len(offsets) - 1, "tokens": int(offsets[-1])}
-    if unseen is not None:
-        counts["unseen_tokens"] = int(unseen.sum())
-    values = {"target": first, **scored[first].values, **counts}
-    values |= {name: scored[name].values["accuracy"] for name in scored if name in TAG_COLUMNS}
-    values["targets"] = {name: scores.values for name, scores in scored.items()}
-    ratios = scored[first].ratios | {
-        name: scores.ratios["accuracy"] for name, scores in scored.items() if name != first
-    }
-    keys = [key for key in ("accuracy", "sentence_accuracy", "unseen_accuracy") if key in values]
-    summary = table(
-        ["target", "accuracy", "whole sentences", "unseen words"][: len(keys) + 1],
-        ([name, *(percent(s.values[key]) for key in keys)] for name, s in scored.items()),
-    )
-    sizes = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
-    sections = [summary, sizes, *(scores.text for scores in scored.values())]
-    return Scores(values, "\n\n".join(filter(None, sections)), ratios)
+class TokenScores:
+    """Not to be shared between threads."""
+
+    def __init__(self, features: WindowFeatures, chains: Mapping[str, Chain]) -> None:
+        self.features, self.chains = features, chains
+        self.widths = {name: row_width(len(chain.labels)) for name, chain in chains.items()}
+        groups = _by_distance(features)
+        if len(groups) * sum(self.widths.values()) > MOST_SCORES:
+            groups = {}
+        summed = {template for group in groups.values() for template in group}
+        self.find_others = features.finder([t for t in features.templates if t not in summed])
+        self.find_own = [features.finder(list(map(_centred, group))) for group in groups.values()]
+        self.distances = np.array(list(groups), np.int64)
+        self.rows: dict[str, int] = {}
+        self.hashes = features.hashes([])[:, :0]
+
+    def emissions(self, corpus: Corpus) -> dict[str, Emissions]:
+        """For each target. They hold until the next call."""
+        strings, cells = self.features.cells(corpus)
+        cells = np.append(np.zeros(len(OUTSIDE), np.int32), self._rows_of(strings)).take(cells)
+        items = self.find_others(corpus.offsets, cells, self.hashes)
+        rows = strings_around(corpus.offsets, cells[0], self.distances)
+        rows *= len(self.distances)
+        rows += np.arange(len(self.distances), dtype=np.int32)
+        result = {name: chain.bind(items) for name, chain in self.chains.items()}
+        for name, emissions in result.items():
+            emissions.start_from(self.tables[name].reshape(-1), rows * self.widths[name])
+        return result
+
+    def _rows_of(self, strings: list[str]) -> Ids:
+        rows = np.fromiter(map(self.rows.get, strings, repeat(-1)), np.int32, len(strings))
+        is_new = rows < 0
+        new = list(compress(strings, is_new.tolist()))
+        if len(OUTSIDE) + len(self.rows) + len(new) > self.hashes.shape[1]:
+            self._start_afresh(len(OUTSIDE) + max(KEPT_STRINGS, len(strings)))
+            return self._rows_of(strings)
+        if new:
+            self._add(list(dict.fromkeys(new)))
+            rows[is_new] = list(map(self.rows.__getitem__, new))
+        return rows
+
+    def _start_afresh(self, capacity: int) -> None:
+        if capacity * MOST_SCORES > limits.WEIGHTS:
+            raise DataError(f"{capacity:,} different words are too many to tag in one call")
+        self.rows = {}
+        if capacity > self.hashes.shape[1]:
+            self.hashes = np.zeros((len(self.hashes), capacity), np.uint64)
+            shape = capacity, len(self.distances)
+            self.tables = {
+                name: zero_weights(shape[0] * shape[1] * width).reshape(*shape, width)
+                for name, width in self.widths.items()
+            }
+            self._fill(0, self.features.hashes([]))
+
+    def _add(self, strings: list[str]) -> None:
+        start = len(OUTSIDE) + len(self.rows)
+        self._fill(start, self.features.hashes(strings)[:, len(OUTSIDE) :])
+        self.rows.update(zip(strings, range(start, start + len(strings)), strict=True))
+
+    def _fill(self, start: int, hashes: Hashes) -> None:
+        count = hashes.shape[1]
+        self.hashes[:, start : start + count] = hashes
+        text = np.array([0, count]), np.arange(count, dtype=np.int32)[None], hashes.copy()
+        for k, find in enumerate(self.find_own):
+            items = find(*text)
+            for name, chain in self.chains.items():
+                scores = chain.bind(items).scores(chain.w, 0, count)
+                self.tables[name][start : start + count, k, : len(chain.labels)] = scores
 
 
-def main_score(name: str, gold: Column, predicted: Column, offsets: Offsets) -> float:
-    """F1 for spans, and else accuracy."""
-    return _score_target(name, gold, predicted, offsets, None).main[1].value
+def _by_distance(features: WindowFeatures) -> dict[int, list[Template]]:
+    """The templates that look at one word, or at nothing."""
+    groups: dict[int, list[Template]] = {}
+    for template in features.templates:
+        (column, distance), *others = {part[:2] for part in template.parts} or {(0, 0)}
+        if not column and not others:
+            groups.setdefault(distance, []).append(template)
+    return dict(sorted(groups.items()))
 
 
-def _score_target(
-    name: str, gold: Column, predicted: Column, offsets: Offsets, unseen: Mask | None
-) -> Scores:
-    values: dict[str, Any] = {}
-    if name == "feats":
-        values["whole_accuracy"] = float(np.mean(predicted.ids_in(gold.strings) == gold.ids))
-        gold, predicted = gold.map(_universal_features), predicted.map(_universal_features)
-    gold = gold.compact()
-    is_right = predicted.ids_in(gold.strings) == gold.ids
-    accuracy = Ratio(run_sums(is_right, offsets), np.diff(offsets).astype(np.float64))
-    values = {"accuracy": accuracy.value, **values}
-    values["sentence_accuracy"] = float(np.mean(accuracy.numerators == accuracy.denominators))
-    if unseen is not None and unseen.any():
-        values["unseen_accuracy"] = fraction(is_right[unseen].sum(), unseen.sum())
-    ratios, sections = {"accuracy": accuracy}, []
-    if mark_spans(gold.strings) or (gold.strings == ["O"] and name not in TAG_COLUMNS):
-        spans = _score_spans(gold, predicted, offsets)
-        values, ratios, sections = values | spans.values, spans.ratios | ratios, [spans.text]
-    commonest = confusions(gold, predicted)[:_CONFUSIONS_SHOWN]
-    keys = ("gold", "predicted", "count")
-    values["confusions"] = [dict(zip(keys, row, strict=True)) for row in commonest]
-    if commonest:
-        sections.append(
-            table([f"gold {name}" if name in TAG_COLUMNS else "gold", *keys[1:]], commonest, 2)
-        )
-    return Scores(values, "\n\n".join(sections), ratios)
-
-
-def _score_spans(gold: Column, predicted: Column, offsets: Offsets) -> Scores:
-    both = Column.join([gold, predicted.compact()])
-    labels = SpanLabels.of(both.strings)
-    wanted, found = (labels.spans(ids, offsets) for ids in np.split(both.ids, 2))
-    _, here, there = np.intersect1d(wanted.starts, found.starts, True, return_indices=True)
-    matches = (wanted.ends[here] == found.ends[there]) & (wanted.types[here] == found.types[there])
-    right = here[matches]
-
-    def by_type(types: Ids) -> list[int]:
-        return list(map(int, np.bincount(types, minlength=len(labels.type_names))))
-
-    def by_sentence(starts: Offsets) -> Any:
-        return np.diff(np.searchsorted(starts, offsets)).astype(np.float64)
-
-    counts = map(by_type, (wanted.types[right], found.types, wanted.types))
-    types = dict(zip(labels.type_names, map(precision_recall, *counts), strict=True))
-    total = precision_recall(len(right), len(found.starts), len(wanted.starts))
-    f1 = Ratio(
-        2 * by_sentence(wanted.starts[right]),
-        by_sentence(wanted.starts) + by_sentence(found.starts),
-    )
-    named = {name: row for name, row in types.items() if name}
-    text = precision_recall_table("type", {"all spans": total, **named})
-    return Scores({**total, "types": types}, text, {"f1": f1})
-
-
-def _universal_features(cell: str) -> str:
-    kept = (pair for pair in cell.split("|") if pair.partition("=")[0] in _UNIVERSAL_FEATURES)
-    return "|".join(sorted(kept)) or "_"
+def _centred(template: Template) -> Template:
+    return template._replace(parts=tuple(part._replace(distance=0) for part in template.parts))

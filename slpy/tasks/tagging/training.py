@@ -7,25 +7,26 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from slpy.arrays import Floats
-from slpy.errors import UsageError, warn
-from slpy.formats.corpus import Column, Corpus
-from slpy.formats.model_file import FilePath
-from slpy.solvers.settings import Defaults
-from slpy.solvers.trainer import Dev, Trainer
+from slpy.base.arrays import Floats
+from slpy.base.errors import UsageError, warn
+from slpy.base.state import FilePath
+from slpy.data.column import Column
+from slpy.data.corpus import Corpus
+from slpy.features.layout import rarity
+from slpy.features.named import NamedFeatures
+from slpy.features.template_file import read_templates
+from slpy.features.weights import Items
+from slpy.features.window import WindowFeatures
+from slpy.features.window_templates import built_in
+from slpy.learn.settings import Defaults
+from slpy.learn.trainer import Dev, Trainer
 from slpy.tasks.base import TrainingData
-from slpy.tasks.layout import rarity
-from slpy.tasks.linear import Items
-from slpy.tasks.named_features import NamedFeatures
 from slpy.tasks.tagging import columns
 from slpy.tasks.tagging.chain import Chain, ChainTraining, check_lattice
 from slpy.tasks.tagging.gold import dev_labels, training_labels, warn_if_words
 from slpy.tasks.tagging.input_checks import refuse_token_numbers
 from slpy.tasks.tagging.leaks import refuse_leaks
-from slpy.tasks.tagging.scores import main_score
-from slpy.tasks.tagging.template_file import read_templates
-from slpy.tasks.tagging.templates import built_in
-from slpy.tasks.tagging.window_features import WindowFeatures
+from slpy.tasks.tagging.metrics import main_score
 
 if TYPE_CHECKING:
     from slpy.tasks.tagging.model import TaggerModel

@@ -2,9 +2,10 @@ from itertools import count
 
 import pytest
 
-from slpy.formats import ReadOptions, read
-from slpy.solvers.settings import Settings
-from slpy.solvers.trainer import Trainer
+from slpy.io.options import ReadOptions
+from slpy.io.reading import read
+from slpy.learn.settings import Settings
+from slpy.learn.trainer import Trainer
 from slpy.tasks.base import TrainingData
 from slpy.tasks.multiclass.model import MulticlassModel
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from slpy import DataError, SlpyWarning, UsageError, limits
+from slpy import DataError, SlpyWarning, UsageError
+from slpy.base import limits
 from slpy.tasks.multiclass.model import MulticlassModel
 
 pytestmark = pytest.mark.filterwarnings("error::slpy.SlpyWarning")

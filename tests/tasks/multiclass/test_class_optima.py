@@ -6,10 +6,10 @@ from sklearn.datasets import make_classification
 from sklearn.svm import LinearSVC
 
 import slpy
-from slpy import workers
-from slpy._ext.class_problem import ClassProblem
-from slpy.tasks.layout import Layout
-from slpy.tasks.linear import Items, Weights
+from slpy._ext.problems.classes import ClassProblem
+from slpy.features.layout import Layout
+from slpy.features.weights import Items, Weights
+from slpy.parallel import workers
 from slpy.tasks.multiclass.costs import Charges, Costs
 
 TIGHT = {"tol": 1e-6, "epochs": 20_000}

@@ -10,9 +10,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from slpy import Classifier, load
-from slpy.formats import Column, Corpus, ReadOptions
-from slpy.formats.reading import stream_all
-from slpy.tasks.multiclass.number_features import NumberFeatures
+from slpy.data.column import Column
+from slpy.data.corpus import Corpus
+from slpy.features.numbers import NumberFeatures
+from slpy.io.options import ReadOptions
+from slpy.io.reading import stream_all
 
 
 def documents(name):

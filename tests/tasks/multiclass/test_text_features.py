@@ -7,9 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from slpy.formats import Column, Corpus
-from slpy.tasks.multiclass import alphabet, text_features
-from slpy.tasks.multiclass.text_features import Sizes, TextFeatures
+from slpy.data.column import Column
+from slpy.data.corpus import Corpus
+from slpy.features import alphabet
+from slpy.features import ngrams as text_features
+from slpy.features.ngrams import Sizes, TextFeatures
 
 NOTHING = Sizes(0, 0, 0, 0, 0, 0)
 

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from slpy import DataError, SlpyWarning, UsageError
-from slpy.formats import Column, ReadOptions, read
-from slpy.tasks.parsing.attributes import Words
+from slpy.data.column import Column
+from slpy.features.attributes import Words
+from slpy.io.options import ReadOptions
+from slpy.io.reading import read
 from slpy.tasks.parsing.columns import gold_heads
 
 

@@ -4,7 +4,7 @@ import warnings
 import numpy as np
 
 from slpy import ModelError
-from slpy.formats.model_file import read_model, write_model
+from slpy.io.model_file import read_model, write_model
 from slpy.tasks.base import load_model
 from slpy.tasks.parsing import features
 from tests.trees import is_tree

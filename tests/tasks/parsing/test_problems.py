@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from slpy._ext.tree_decoder import TreeDecoder
-from slpy._ext.tree_problem import FirstOrderProblem
-from slpy.formats.checks import places_in_groups
+from slpy._ext.decode.tree_decoder import TreeDecoder
+from slpy._ext.problems.trees import FirstOrderProblem
+from slpy.data.checks import places_in_groups
 from slpy.tasks.parsing.heads import HeadFinder
 from slpy.tasks.parsing.relations import Labeller
 from slpy.tasks.parsing.treebank import Treebank

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 
-from slpy import DataError, SlpyWarning, UsageError, limits
-from slpy.formats import ReadOptions, read
-from slpy.solvers.settings import SOLVERS, Settings
-from slpy.solvers.trainer import Observer, Trainer
+from slpy import DataError, SlpyWarning, UsageError
+from slpy.base import limits
+from slpy.io.options import ReadOptions
+from slpy.io.reading import read
+from slpy.learn.settings import SOLVERS, Settings
+from slpy.learn.trainer import Observer, Trainer
 from slpy.tasks.base import TrainingData
 from slpy.tasks.parsing.model import ParserModel
 from slpy.tasks.parsing.pruning import Pruner

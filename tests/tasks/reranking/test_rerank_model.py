@@ -3,9 +3,10 @@ import pytest
 from scipy.optimize import minimize
 
 import slpy
-from slpy.formats import ReadOptions, read
-from slpy.solvers.settings import Settings
-from slpy.solvers.trainer import Trainer
+from slpy.io.options import ReadOptions
+from slpy.io.reading import read
+from slpy.learn.settings import Settings
+from slpy.learn.trainer import Trainer
 from slpy.tasks.base import TrainingData
 from slpy.tasks.reranking.model import RerankModel
 

@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 
 import slpy
-from slpy.arrays import offsets_of
-from slpy.formats import Column, ReadOptions, read
-from slpy.solvers.settings import Settings
-from slpy.solvers.trainer import Trainer
+from slpy.base.arrays import offsets_of
+from slpy.data.column import Column
+from slpy.features.weights import Items
+from slpy.io.options import ReadOptions
+from slpy.io.reading import read
+from slpy.learn.settings import Settings
+from slpy.learn.trainer import Trainer
 from slpy.tasks.base import TrainingData
-from slpy.tasks.linear import Items
 from slpy.tasks.tagging import chain as chain_module
 from slpy.tasks.tagging.chain import Chain, ChainTraining
 from slpy.tasks.tagging.model import SeqModel

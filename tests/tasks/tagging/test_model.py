@@ -9,9 +9,10 @@ import pytest
 from udtools import udeval
 
 from slpy import DataError, SlpyError, SlpyWarning
-from slpy.formats import ReadOptions, read
-from slpy.solvers.settings import Settings
-from slpy.solvers.trainer import Trainer
+from slpy.io.options import ReadOptions
+from slpy.io.reading import read
+from slpy.learn.settings import Settings
+from slpy.learn.trainer import Trainer
 from slpy.tasks.base import TrainingData
 from slpy.tasks.tagging.model import PosModel, SeqModel
 

@@ -8,10 +8,10 @@ import pytest
 from seqeval.metrics import classification_report
 
 import slpy
-from slpy.arrays import offsets_of
-from slpy.formats import Column
-from slpy.tasks.tagging.scores import score_tags
-from slpy.tasks.tagging.spans import SpanLabels, mark_spans
+from slpy.base.arrays import offsets_of
+from slpy.data.column import Column
+from slpy.data.spans import SpanLabels, mark_spans
+from slpy.tasks.tagging.metrics import score_tags
 
 # A well-formed sentence, as two letters a token.
 GRAMMARS = {

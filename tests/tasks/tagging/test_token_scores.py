@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from slpy.formats import ReadOptions, read
-from slpy.solvers.settings import Settings
-from slpy.solvers.trainer import Trainer
+from slpy.io.options import ReadOptions
+from slpy.io.reading import read
+from slpy.learn.settings import Settings
+from slpy.learn.trainer import Trainer
 from slpy.tasks.base import TrainingData
-from slpy.tasks.tagging import token_scores
+from slpy.tasks.tagging import scores as token_scores
 from slpy.tasks.tagging.model import PosModel, SeqModel
-from slpy.tasks.tagging.token_scores import TokenScores
+from slpy.tasks.tagging.scores import TokenScores
 
 TEMPLATES = {
     "only words": "U\nU1:%x[0,0]\nUbag:%x[-3,0]\nUbag:%x[1,0]\nB",

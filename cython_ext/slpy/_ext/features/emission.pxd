@@ -1,0 +1,35 @@
+from libc.stdint cimport int32_t, int64_t, uint16_t
+
+from slpy._ext.base.difference cimport Difference
+
+# A short row's weights are "cells". Each has a label; this bit marks a row's last cell.
+cdef enum:
+    LAST_CELL = 0x8000
+
+
+cdef class Emissions:
+    cdef readonly Py_ssize_t n_items, n_labels, n_weights
+    # n_labels, rounded up to whole vectors.
+    cdef readonly Py_ssize_t width
+    cdef Py_ssize_t first_cell
+    cdef const uint16_t[::1] cell_labels
+    # Item i's full rows start in w at addresses[bounds[2i] : bounds[2i + 1]], and its short rows
+    # at addresses[bounds[2i + 1] : bounds[2i + 2]].
+    cdef int64_t[::1] bounds
+    cdef int32_t[::1] addresses
+    cdef float[::1] values
+    cdef bint has_values
+    # Scores that were summed beforehand: item i adds the rows that start at base_starts[i].
+    cdef const float[::1] base
+    cdef const int32_t[:, ::1] base_starts
+    cdef Py_ssize_t base_rows
+
+    # Writes `width` scores, of which the first n_labels count.
+    cdef void score(self, Py_ssize_t item, const float* w, float* scores) noexcept nogil
+    # Hints that these items are about to be scored, and that this one is next.
+    cdef void fetch_items(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil
+    cdef void fetch_rows(self, Py_ssize_t item, const float* w) noexcept nogil
+    # Appends phi(item, gold) - phi(item, other).
+    cdef int subtract(
+        self, Py_ssize_t item, int32_t gold, int32_t other, Difference d
+    ) except -1 nogil

@@ -1,0 +1,295 @@
+"""The structured SVM's dual, over the outputs cached so far (Chang and Yih 2013).
+
+    primal  1/2 |w|^2 + C sum_i xi_i^2,   xi_i = max(0, max_y g_iy),   g_iy = loss_iy - w.d_iy
+    dual    sum a_iy loss_iy - 1/2 |w|^2 - sum_i A_i^2 / 4C,   w = sum a_iy d_iy,   A_i = sum_y a_iy
+
+Under L1 slack the penalty is C xi_i, the dual loses its last term, and A_i <= C. In both cases
+primal - dual is a sum of one share for each example, none of them negative:
+
+    L2  C xi^2 + A^2 / 4C - sum_y a_y g_y          L1  C xi - sum_y a_y g_y
+"""
+
+cimport cython
+from libc.stdlib cimport calloc, free, realloc
+from libc.string cimport memcmp, memcpy, memmove
+
+from slpy._ext.base.system cimport prefetch
+
+cdef enum:
+    PAIR_STEPS = 3
+
+
+cdef inline int32_t* words_of(Entry* entry) noexcept nogil:
+    return <int32_t*>(entry + 1)
+
+
+cdef inline size_t bytes_for(Py_ssize_t size) noexcept nogil:
+    return sizeof(Entry) + (size + 1) // 2 * 8
+
+
+cdef inline Entry* first(WorkingSet* held) noexcept nogil:
+    return <Entry*>held.entries if held.used else NULL
+
+
+cdef inline Entry* after(WorkingSet* held, Entry* entry) noexcept nogil:
+    cdef char* following = <char*>entry + bytes_for(entry.size)
+    return <Entry*>following if following < held.entries + held.used else NULL
+
+
+cdef Entry* find(WorkingSet* held, const Output* output, const int32_t* payload) noexcept nogil:
+    cdef Entry* entry = first(held)
+    while entry:
+        if entry.size == output.size and entry.loss == output.loss:
+            if not entry.size or not memcmp(words_of(entry), payload, entry.size * sizeof(int32_t)):
+                break
+        entry = after(held, entry)
+    return entry
+
+
+cdef Entry* prepend(WorkingSet* held, Py_ssize_t size) except NULL nogil:
+    """The newest output is the most violated, so its step should come first."""
+    cdef size_t needed = held.used + bytes_for(size)
+    cdef char* grown
+    if needed > held.capacity:
+        grown = <char*>realloc(held.entries, needed + needed // 2)
+        if grown == NULL:
+            with gil:
+                raise MemoryError
+        held.entries, held.capacity = grown, needed + needed // 2
+    memmove(held.entries + bytes_for(size), held.entries, held.used)
+    held.used = needed
+    return <Entry*>held.entries
+
+
+cdef void drop_idle(WorkingSet* held) noexcept nogil:
+    """Keeping outputs whose alpha is 0 slows the sweeps and saves no pass."""
+    cdef size_t at = 0, kept = 0, length
+    cdef Entry* entry
+    while at < held.used:
+        entry = <Entry*>(held.entries + at)
+        length = bytes_for(entry.size)
+        if entry.alpha > 0:
+            if kept < at:
+                memmove(held.entries + kept, entry, length)
+            kept += length
+        at += length
+    held.used = kept
+
+
+@cython.final
+cdef class WorkingSets:
+    """Owns the dual variables, and keeps `w` in step with them. `costs` is each example's C."""
+
+    def __init__(self, Problem problem, float[::1] w, const double[::1] costs, bint squared_slack):
+        self.problem, self.w, self.squared_slack = problem, w, squared_slack
+        self.d = Difference()
+        self.sets = <WorkingSet*>calloc(problem.n_examples + 1, sizeof(WorkingSet))
+        if self.sets == NULL:
+            raise MemoryError
+        self.n_sets = problem.n_examples
+        for example in range(self.n_sets):
+            self.sets[example].C = costs[example]
+
+    def __dealloc__(self):
+        for example in range(self.n_sets):
+            free(self.sets[example].entries)
+        free(self.sets)
+
+    cdef double offer(
+        self, const Output* output, const int32_t* payload, bint fresh
+    ) except -1 nogil:
+        """Cache an output, and leave w alone. `fresh` says that it was decoded under this w."""
+        cdef double slack = 0
+        cdef Entry* entry = self._admit(output, payload)
+        cdef double paid = self._look(output.example, &slack)
+        if fresh:
+            self.problem.require_best(output.example, entry.violation if entry else 0, slack)
+        return self._gap(output.example, slack, paid)
+
+    cdef double learn(
+        self, const Output* output, const int32_t* payload, bint fresh
+    ) except -1 nogil:
+        """Cache an output, and improve its example."""
+        if self.problem.foreign:
+            self.offer(output, payload, fresh)
+        else:
+            self._admit(output, payload)
+        return self.improve(output.example)
+
+    cdef double improve(self, Py_ssize_t example) except -1 nogil:
+        """Raise the dual by changing one example's variables."""
+        cdef double gap
+        if not self.sets[example].used:
+            return 0
+        gap = self._coordinate_steps(example) if self.squared_slack else self._pair_steps(example)
+        drop_idle(&self.sets[example])
+        return gap
+
+    cdef void expect(self, Py_ssize_t example, int stage) noexcept nogil:
+        # A visit is a chain of cache misses; each stage fetches what the next one reads.
+        cdef WorkingSet* held = &self.sets[example]
+        cdef Entry* entry
+        cdef size_t at
+        if stage == 0:
+            prefetch(held)
+        elif stage == 1:
+            for at in range(0, held.used + 63, 64):
+                prefetch(held.entries + at)
+            self.problem.expect_example(example)
+        else:
+            entry = first(held)
+            while entry:
+                self.problem.expect_record(example, words_of(entry), entry.size)
+                entry = after(held, entry)
+
+    cdef double _violation(self, Py_ssize_t example, Entry* entry) except? -1 nogil:
+        """Also leaves the entry's d in self.d."""
+        self.d.clear()
+        self.problem.subtract(example, words_of(entry), entry.size, self.d)
+        entry.violation = entry.loss - self.d.dot(&self.w[0])
+        return entry.violation
+
+    cdef float _squared_norm(self, Entry* entry) except -1 nogil:
+        """With the entry's d in self.d. Many outputs are dropped before a step needs this."""
+        if entry.squared_norm < 0:
+            entry.squared_norm = self.d.squared_norm()
+        return entry.squared_norm
+
+    cdef Entry* _admit(self, const Output* output, const int32_t* payload) except? NULL nogil:
+        """The output's entry, which may be new; NULL for the gold output."""
+        cdef WorkingSet* held = &self.sets[output.example]
+        cdef Entry* entry = find(held, output, payload)
+        if not entry and (output.size or output.loss):
+            entry = prepend(held, output.size)
+            entry[0] = Entry(0, output.loss, 0, output.squared_norm, output.size)
+            if output.size:
+                memcpy(words_of(entry), payload, output.size * sizeof(int32_t))
+        return entry
+
+    cdef double _look(self, Py_ssize_t example, double* slack) except? -1 nogil:
+        """Refresh every violation, raise `slack` to the largest, and return sum a g."""
+        cdef WorkingSet* held = &self.sets[example]
+        cdef Entry* entry = first(held)
+        cdef double paid = 0
+        while entry:
+            paid += entry.alpha * self._violation(example, entry)
+            slack[0] = max(slack[0], entry.violation)
+            entry = after(held, entry)
+        return paid
+
+    cdef double _gap(self, Py_ssize_t example, double slack, double paid) noexcept nogil:
+        cdef double C = self.sets[example].C, A = self.sets[example].alpha_sum
+        cdef double owed = C * slack * slack + A * A / (4 * C) if self.squared_slack else C * slack
+        return owed - paid if owed > paid else 0
+
+    cdef double _coordinate_steps(self, Py_ssize_t example) except -1 nogil:
+        """The exact step for each variable in turn: (g - A / 2C) / (|d|^2 + 1 / 2C)."""
+        cdef WorkingSet* held = &self.sets[example]
+        cdef Entry* entry = first(held)
+        cdef double softness = 0.5 / held.C, A = held.alpha_sum
+        cdef double highest = -A * softness, spread = 0, gradient, step
+        while entry:
+            gradient = self._violation(example, entry) - held.alpha_sum * softness
+            highest = max(highest, gradient)
+            spread += entry.alpha * gradient
+            if gradient > 0 or entry.alpha > 0:
+                step = max(-entry.alpha, gradient / (self._squared_norm(entry) + softness))
+                self.d.add_to(&self.w[0], step)
+                entry.alpha += step
+                held.alpha_sum += step
+            entry = after(held, entry)
+        # The share of the gap, rewritten in gradients, which suffer less from w having moved.
+        return max(0, held.C * highest * highest + A * highest - spread)
+
+    cdef double _pair_steps(self, Py_ssize_t example) except -1 nogil:
+        cdef double slack = 0
+        cdef double paid = self._look(example, &slack)
+        cdef double gap = self._gap(example, slack, paid)
+        cdef int steps = 1
+        while self._pair_step(example) and steps < PAIR_STEPS:
+            self._look(example, &slack)
+            steps += 1
+        return gap
+
+    cdef int _pair_step(self, Py_ssize_t example) except -1 nogil:
+        """Move weight from the least violated output to the most; say whether to go on.
+
+        NULL stands for the gold output, whose d is 0 and whose alpha is C - A.
+        """
+        cdef WorkingSet* held = &self.sets[example]
+        cdef Entry* entry = first(held)
+        cdef Entry* gainer = NULL
+        cdef Entry* loser = NULL
+        cdef double spare = held.C - held.alpha_sum, highest = 0
+        cdef double lowest = 0 if spare > 1e-12 * held.C else 1e300
+        cdef Py_ssize_t k, n_entries = 0
+        while entry:
+            if entry.violation > highest:
+                gainer, highest = entry, entry.violation
+            if entry.alpha > 0 and entry.violation < lowest:
+                loser, lowest = entry, entry.violation
+            n_entries += 1
+            entry = after(held, entry)
+        if highest <= lowest:
+            return False
+
+        self.d.clear()
+        if loser:
+            self.problem.subtract(example, words_of(loser), loser.size, self.d)
+            self.d.flatten()
+            for k in range(self.d.size):
+                self.d.terms[k].value = -self.d.terms[k].value
+        if gainer:
+            self.problem.subtract(example, words_of(gainer), gainer.size, self.d)
+        cdef double step = loser.alpha if loser else spare, curvature
+        if gainer and loser:
+            curvature = self.d.squared_norm()
+        else:
+            curvature = self._squared_norm(gainer if gainer else loser)
+        if step * curvature > highest - lowest:  # with d = 0, all of it moves
+            step = (highest - lowest) / curvature
+
+        self.d.add_to(&self.w[0], step)
+        if gainer:
+            gainer.alpha += step
+            held.alpha_sum += step
+        if loser:
+            loser.alpha -= step
+            held.alpha_sum -= step
+        return n_entries > 1
+
+    def dual_without_regulariser(self):
+        cdef double total = 0
+        cdef WorkingSet* held
+        cdef Entry* entry
+        for example in range(self.n_sets):
+            held = &self.sets[example]
+            entry = first(held)
+            if entry and self.squared_slack:
+                total -= held.alpha_sum * held.alpha_sum / (4 * held.C)
+            while entry:
+                total += entry.alpha * entry.loss
+                entry = after(held, entry)
+        return total
+
+    def add_support(self, double[::1] total, const int32_t[::1] examples):
+        """Add sum a d over these examples, free of the rounding that float32 steps pile up."""
+        cdef Entry* entry
+        cdef Py_ssize_t k, position
+        cdef int32_t example
+        with nogil:
+            for position in range(examples.shape[0]):
+                example = examples[position]
+                entry = first(&self.sets[example])
+                while entry:
+                    self.d.clear()
+                    if entry.alpha > 0:
+                        self.problem.subtract(example, words_of(entry), entry.size, self.d)
+                        self.d.flatten()
+                    for k in range(self.d.size):
+                        total[self.d.terms[k].index] += entry.alpha * self.d.terms[k].value
+                    entry = after(&self.sets[example], entry)
+
+    def forget(self, Py_ssize_t example):
+        """Drop an example's outputs. The caller rebuilds w."""
+        self.sets[example].used, self.sets[example].alpha_sum = 0, 0

@@ -1,0 +1,95 @@
+"""Labelling arcs as a problem for the solvers: each arc is an example, with a loss of 0 or 1.
+
+A feature's weight for a label is w[feature + label]. So rows overlap: few of a row's weights are
+ever changed, and other rows use the rest. That needs a tenth of the room of rows kept apart.
+"""
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+from slpy._ext.base.buffer cimport Buffer, Record
+from slpy._ext.base.difference cimport Difference, Swap
+from slpy._ext.base.vector cimport padded, sum_rows
+from slpy._ext.problems.problem cimport Problem
+
+import numpy as np
+
+
+def row_length(int n_labels):
+    """Rows are summed in whole vectors, so this many weights must follow the table's end."""
+    return padded(n_labels)
+
+
+@cython.final
+cdef class RelationProblem(Problem):
+    """
+    offsets, features: those of each arc, below table_size.
+    allowed: (2, labels), whether a label may go on an arc from a word, and from the root.
+    gold: each arc's label, or None for arcs that are only to be labelled.
+    """
+
+    cdef tuple arguments
+    cdef const int64_t[::1] offsets
+    cdef const int32_t[::1] features, heads, gold
+    cdef const uint8_t[:, ::1] allowed
+    cdef int n_labels
+    cdef Buffer score_memory
+
+    def __init__(self, offsets, features, table_size, heads, allowed, gold):
+        self.arguments = offsets, features, table_size, heads, allowed, gold
+        self.offsets, self.features, self.heads, self.gold = offsets, features, heads, gold
+        self.allowed, self.n_labels = allowed, allowed.shape[1]
+        self.n_examples, self.n_weights = len(heads), table_size + padded(self.n_labels)
+        self.score_memory = Buffer()
+
+    def __reduce__(self):
+        return RelationProblem, self.arguments
+
+    cdef float* score_labels(self, Py_ssize_t arc, const float* w) except NULL nogil:
+        cdef size_t width = padded(self.n_labels)
+        cdef float* scores = <float*>self.score_memory.reserve(width * sizeof(float))
+        cdef int64_t first = self.offsets[arc]
+        sum_rows(scores, width, w, &self.features[0] + first, NULL, self.offsets[arc + 1] - first)
+        return scores
+
+    cdef int best_label(self, Py_ssize_t arc, const float* scores) noexcept nogil:
+        cdef const uint8_t* allowed = &self.allowed[<int>(self.heads[arc] == 0), 0]
+        cdef float top = -INFINITY
+        cdef int label, best = 0
+        for label in range(self.n_labels):
+            if scores[label] > top and allowed[label]:
+                best, top = label, scores[label]
+        return best
+
+    cdef int decode(
+        self, Py_ssize_t example, const float[::1] w, float loss_scale, Record record
+    ) except -1 nogil:
+        cdef float* scores = self.score_labels(example, &w[0])
+        scores[self.gold[example]] -= loss_scale
+        cdef int label = self.best_label(example, scores)
+        record.loss = label != self.gold[example]
+        if record.loss:
+            record.extend(1)[0] = label
+        return 0
+
+    cdef int subtract(
+        self, Py_ssize_t example, const int32_t* payload, Py_ssize_t size, Difference d
+    ) except -1 nogil:
+        if not size:
+            return 0
+        cdef int64_t first = self.offsets[example], count = self.offsets[example + 1] - first
+        return d.add_swap(Swap(&self.features[first], NULL, count, self.gold[example], payload[0]))
+
+    def label(self, const float[::1] w):
+        """The best label of every arc."""
+        if w.shape[0] != self.n_weights:
+            raise ValueError("the weights do not fit this problem")
+        labels = np.empty(self.n_examples, np.int32)
+        cdef int32_t[::1] view = labels
+        cdef Py_ssize_t arc
+        for arc in range(self.n_examples):
+            PyErr_CheckSignals()
+            view[arc] = self.best_label(arc, self.score_labels(arc, &w[0]))
+        return labels

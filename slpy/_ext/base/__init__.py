@@ -1,0 +1,1 @@
+"""Buffers, sparse vectors, SIMD loops and system calls."""

@@ -1,3 +1,0 @@
-from slpy.arrays import Doubles, Offsets
-
-def numbers(data: bytes, starts: Offsets, ends: Offsets) -> Doubles: ...

@@ -1,0 +1,1 @@
+"""Searches over arrays of scores. They know no features."""

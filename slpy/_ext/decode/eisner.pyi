@@ -1,0 +1,3 @@
+from slpy._ext.decode.tree_decoder import TreeDecoder
+
+class Eisner(TreeDecoder): ...

@@ -1,0 +1,6 @@
+from slpy._ext.decode.candidate_graph import PartScorer
+from slpy.base.arrays import Ids
+
+class TreeSearch:
+    def __init__(self, single_root: bool, max_sweeps: int) -> None: ...
+    def best_heads(self, candidates: Ids, scorer: PartScorer) -> Ids: ...

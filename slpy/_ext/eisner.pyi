@@ -1,3 +1,0 @@
-from slpy._ext.tree_decoder import TreeDecoder
-
-class Eisner(TreeDecoder): ...

@@ -1,0 +1,1 @@
+"""Finding features, and scoring with their weights."""

@@ -1,0 +1,32 @@
+from slpy.base.arrays import Floats, Ids, Mask, Offsets, ShortIds
+
+def row_width(n_labels: int) -> int: ...
+def count_features(features: Ids, n_features: int) -> Offsets: ...
+def labels_seen(
+    offsets: Offsets,
+    features: Ids,
+    gold: Ids,
+    counts: Offsets,
+    rare_below: int,
+    old_offsets: Offsets,
+    old_labels: ShortIds,
+    n_labels: int,
+) -> tuple[Offsets, ShortIds]: ...
+def place_rows(
+    is_full: Mask, offsets: Offsets, labels: ShortIds, width: int
+) -> tuple[Ids, int, ShortIds]: ...
+def address_items(
+    offsets: Offsets, features: Ids, values: Floats | None, address_of: Ids, first_cell: int
+) -> tuple[Offsets, Ids, Floats | None]: ...
+def fill_rows(
+    w: Floats,
+    address_of: Ids,
+    first_cell: int,
+    cell_labels: ShortIds,
+    offsets: Offsets,
+    labels: ShortIds,
+    values: Floats,
+) -> None: ...
+def read_rows(
+    w: Floats, address_of: Ids, first_cell: int, cell_labels: ShortIds, n_labels: int
+) -> tuple[Offsets, ShortIds, Floats]: ...

@@ -1,0 +1,1 @@
+"""The solvers' inner loops. They know no task."""

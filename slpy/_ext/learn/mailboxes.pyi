@@ -1,0 +1,7 @@
+from slpy._ext.base.system import Heartbeat
+from slpy.base.arrays import Ids, Offsets
+
+COUNTERS: int
+
+class Mailboxes:
+    def __init__(self, rings: Ids, counters: Offsets, heartbeat: Heartbeat) -> None: ...

@@ -1,0 +1,1 @@
+"""Each task as the solvers see it."""

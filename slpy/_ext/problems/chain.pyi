@@ -1,0 +1,17 @@
+from slpy._ext.decode.viterbi import Viterbi
+from slpy._ext.features.emission import Emissions
+from slpy._ext.problems.problem import Problem
+from slpy.base.arrays import Floats, Ids, Offsets, ShortIds
+
+class ChainProblem(Problem):
+    def __init__(
+        self,
+        emissions: Emissions,
+        offsets: Offsets,
+        gold: Ids,
+        transitions: tuple[Offsets, ShortIds],
+    ) -> None: ...
+
+def label_sentences(
+    emissions: Emissions, w: Floats, offsets: Offsets, viterbi: Viterbi, fixed: Ids | None = None
+) -> Ids: ...

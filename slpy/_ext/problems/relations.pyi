@@ -1,0 +1,19 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from slpy._ext.problems.problem import Problem
+from slpy.base.arrays import Floats, Ids, Offsets
+
+def row_length(n_labels: int) -> int: ...
+
+class RelationProblem(Problem):
+    def __init__(
+        self,
+        offsets: Offsets,
+        features: Ids,
+        table_size: int,
+        heads: Ids,
+        allowed: NDArray[np.uint8],
+        gold: Ids | None,
+    ) -> None: ...
+    def label(self, w: Floats) -> Ids: ...

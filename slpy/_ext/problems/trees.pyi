@@ -1,0 +1,16 @@
+from slpy._ext.decode.tree_decoder import TreeDecoder
+from slpy._ext.decode.tree_search import TreeSearch
+from slpy._ext.features.tree_templates import TemplateHasher
+from slpy._ext.problems.problem import Problem
+from slpy.base.arrays import Floats, Ids
+
+class TreeProblem(Problem):
+    def parse(self, w: Floats) -> Ids: ...
+
+class FirstOrderProblem(TreeProblem):
+    def __init__(self, hasher: TemplateHasher, gold: Ids | None, decoder: TreeDecoder) -> None: ...
+
+class SecondOrderProblem(TreeProblem):
+    def __init__(
+        self, hasher: TemplateHasher, gold: Ids | None, candidates: Ids, searcher: TreeSearch
+    ) -> None: ...

@@ -1,8 +1,0 @@
-from slpy._ext.tree_templates import TemplateHasher
-from slpy.arrays import Ids, Offsets
-
-RELATION_FAMILIES: tuple[str, ...]
-
-def relation_features(
-    hasher: TemplateHasher, heads: Ids, n_siblings: int
-) -> tuple[Offsets, Ids]: ...

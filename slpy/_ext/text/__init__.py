@@ -1,0 +1,1 @@
+"""Splitting, numbering and joining UTF-8 text."""

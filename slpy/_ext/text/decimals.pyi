@@ -1,0 +1,3 @@
+from slpy.base.arrays import Doubles, Offsets
+
+def numbers(data: bytes, starts: Offsets, ends: Offsets) -> Doubles: ...

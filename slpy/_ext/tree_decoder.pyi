@@ -1,6 +1,0 @@
-from slpy.arrays import Floats, Ids
-
-class TreeDecoder:
-    single_root: bool
-    def __init__(self, single_root: bool = False) -> None: ...
-    def best_heads(self, scores: Floats) -> Ids: ...

@@ -1,6 +1,0 @@
-from slpy._ext.candidate_graph import PartScorer
-from slpy.arrays import Ids
-
-class TreeSearch:
-    def __init__(self, single_root: bool, max_sweeps: int) -> None: ...
-    def best_heads(self, candidates: Ids, scorer: PartScorer) -> Ids: ...

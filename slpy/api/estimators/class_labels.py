@@ -1,0 +1,59 @@
+"""Python labels of any type, and the texts that stand for them in a classifier's model."""
+
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slpy.api.estimators.base import checked_list
+from slpy.base.errors import DataError
+from slpy.data.column import Column
+from slpy.tasks.multiclass.labels import LABEL_TYPES
+
+
+class Spelling:
+    """Starts from a model's labels and texts. Equal labels, such as 1 and 1.0, share a text."""
+
+    def __init__(self, labels: list[Any], texts: list[str]) -> None:
+        self._texts = dict(zip(labels, texts, strict=True))
+        self.labels = dict(zip(texts, labels, strict=True))
+
+    def text_of(self, label: Any) -> str:
+        label = _plain(label)
+        return self._texts[label] if label in self._texts else normalize("NFC", str(label))
+
+    def column(self, y: Any) -> Column:
+        """The labels' texts, which are known from here on."""
+        is_plain_array = isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype.kind in "biufU"
+        given = y.tolist() if is_plain_array else checked_list(y, "y")
+        try:
+            texts = {label: self.text_of(label) for label in dict.fromkeys(given)}
+        except TypeError as error:
+            raise DataError(f"y must hold one label for each example: {error}") from None
+        spelled: dict[str, Any] = {}
+        for label, text in texts.items():
+            if label != label:
+                raise DataError("y holds NaN; leave out the examples that have no label")
+            if (other := spelled.setdefault(text, label)) is not label:
+                raise DataError(f"the labels {other!r} and {label!r} are spelled alike; keep one")
+            self._texts[_plain(label)] = text
+            self.labels.setdefault(text, _plain(label))
+        return Column.verbatim(map(texts.__getitem__, given))
+
+
+def _plain(label: Any) -> Any:
+    return label.item() if isinstance(label, np.number | np.bool_ | np.str_) else label
+
+
+def common_type(labels: list[Any]) -> str:
+    """The labels' type, if a model file can give them back in it; otherwise they become text."""
+    types = {type(label).__name__ for label in labels}
+    if types == {"int", "float"}:
+        return "float"
+    return types.pop() if len(types) == 1 and types <= LABEL_TYPES.keys() else "str"
+
+
+def array_of(labels: list[Any]) -> NDArray[Any]:
+    is_plain = set(map(type, labels)) in ({str}, {int}, {float}, {bool})
+    return np.array(labels) if is_plain else np.fromiter(labels, object, len(labels))

@@ -1,0 +1,103 @@
+"""Chunks in, bytes out, in bounded memory: the loop that `predict` and `convert` share."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from slpy.base.errors import DataError
+from slpy.base.messages import listening
+from slpy.data.corpus import Corpus
+from slpy.io.chunk import Chunk
+from slpy.io.output import open_output
+from slpy.io.output_kinds import OutputKind, data_kind
+from slpy.io.overwriting import Inputs, check_output
+from slpy.io.reading import opening
+from slpy.io.writing import keeps_input
+from slpy.parallel.executor import Executor, then_failure
+from slpy.reports.sizes import Size
+
+
+class Piece(NamedTuple):
+    chunk: Chunk
+    # The first of its output, which carries a table's header.
+    is_first: bool
+    # The groups to answer, if the answers to the whole chunk would be too large.
+    groups: range | None = None
+
+
+class Written(NamedTuple):
+    data: bytes
+    size: Size
+
+
+class Writer(NamedTuple):
+    """How a command turns pieces into its output."""
+
+    write: Callable[[Piece], Written]
+    output_format: str | None
+    # Those that an output of bare labels may hold.
+    labels: Collection[str] = ()
+
+    def kind(self, first: Chunk | None, files: Sequence[str] = ()) -> OutputKind:
+        """What the output will be, from a trial on the first few groups of the first chunk.
+
+        It may take the place of `files` if they are one, and it keeps all of that.
+        """
+        if first is None:
+            usual = "labels" if self.labels else "conllu"
+            return data_kind(self.output_format or usual, b"", labels=self.labels)
+        format = self.output_format or first.reader.default_output()
+        with listening(lambda message: None):  # the real run will say it
+            start = self.write(Piece(opening(first), is_first=True)).data
+        is_fuller = len(files) == 1 and keeps_input(first, format)
+        return data_kind(format, start, files[0] if is_fuller else None, self.labels)
+
+    def checked(
+        self, source: Iterator[Piece], path: str, files: Sequence[str], *others: str
+    ) -> Iterator[Piece]:
+        """The same pieces of `files`, once it is clear that they may be written to `path`."""
+        first: list[Piece] = []
+
+        def kind() -> OutputKind:
+            first.extend(islice(source, 1))
+            return self.kind(first[0].chunk if first else None, files)
+
+        check_output(path, kind, Inputs([*files, *others]))
+        return chain(iter(first), source)
+
+
+def pieces(
+    chunks: Iterable[Chunk],
+    output_format: str | None,
+    check_start: Callable[[Corpus], None] | None = None,
+) -> Iterator[Piece]:
+    """Look at the first examples of each file. Other chunks are left for a worker to parse."""
+    first: tuple[str, str] | None = None
+    checked_reader = None
+    for index, chunk in enumerate(chunks):
+        if chunk.reader is not checked_reader and chunk.corpus.n_rows:
+            checked_reader = chunk.reader
+            layout = output_format or chunk.reader.default_output()
+            first = first or (chunk.name, layout)
+            if layout != first[1]:
+                raise DataError(
+                    f"{chunk.corpus.where(0)}: this file would be written as {layout}, but"
+                    f" {first[0]} as {first[1]}; give each its own output"
+                )
+            if check_start:
+                check_start(chunk.corpus)
+        yield Piece(chunk, is_first=not index)
+
+
+def write_all(
+    write: Callable[[Piece], Written], source: Iterable[Piece], path: str, executor: Executor
+) -> Size:
+    """Each piece is flushed when it is done, so that a co-process gets its answer at once."""
+    total = Size()
+    with open_output(path) as file, executor.map(write, then_failure(source)) as outcomes:
+        for outcome in outcomes:
+            data, size = outcome.report()
+            file.write(data)
+            file.flush()
+            total += size
+    return total

@@ -1,0 +1,1 @@
+"""Corpora in memory, the roles of their columns, and checks on them."""

@@ -1,0 +1,83 @@
+"""What must hold of a corpus whatever its format: limits on length, and sound trees."""
+
+import numpy as np
+
+from slpy.base import limits
+from slpy.base.arrays import Mask, Offsets
+from slpy.base.errors import DataError
+from slpy.data.column import BLANK, Column
+from slpy.data.corpus import Corpus
+from slpy.io.options import ReadOptions
+
+
+def first_true(mask: Mask) -> int | None:
+    return int(mask.argmax()) if mask.any() else None
+
+
+def quote(text: str) -> str:
+    """Text from a file, short enough for a message of one line."""
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def columns_phrase(number: int) -> str:
+    return "1 column" if number == 1 else f"{number} columns"
+
+
+def is_whole_number(text: str) -> bool:
+    return text.isascii() and text.isdigit()
+
+
+def whole_numbers(column: Column) -> Offsets:
+    """Each cell's value, or -1 where it is not a whole number of a likely size."""
+    values = [int(s) if is_whole_number(s) and len(s) < 18 else -1 for s in column.strings]
+    return np.array(values, np.int64).take(column.ids)
+
+
+def places_in_groups(offsets: Offsets) -> Offsets:
+    """Each row's place in its group, from 1."""
+    return np.arange(1, offsets[-1] + 1) - np.repeat(offsets[:-1], np.diff(offsets))
+
+
+def sentence_limit(task: str) -> int:
+    return limits.PARSED_SENTENCE_TOKENS if task == "dep" else limits.SENTENCE_TOKENS
+
+
+def too_long(where: str, task: str) -> DataError:
+    return DataError(
+        f"{where}: the sentence is longer than the limit of {sentence_limit(task):,} tokens; "
+        "split the text into sentences"
+    )
+
+
+def check_corpus(corpus: Corpus, options: ReadOptions) -> None:
+    group = first_true(np.diff(corpus.offsets) > sentence_limit(options.task))
+    if group is not None:
+        raise too_long(corpus.where(int(corpus.offsets[group])), options.task)
+    if options.task == "dep" and options.labelled and corpus.n_rows:
+        _check_trees(corpus)
+
+
+def _check_trees(corpus: Corpus) -> None:
+    if "head" not in corpus.columns:
+        raise DataError(
+            f"{corpus.where(0)}: the {corpus.format} format holds no trees; "
+            "use CoNLL-U, Malt-TAB or Penn .mrg files"
+        )
+    column = corpus.columns["head"]
+    if column.strings == [BLANK]:
+        raise DataError(f"{corpus.where(0)}: the HEAD column is all _, so there are no trees")
+    heads, lengths = whole_numbers(column), np.diff(corpus.offsets)
+    sizes = np.repeat(lengths, lengths)
+    if (row := first_true((heads < 0) | (heads > sizes))) is not None:
+        raise DataError(
+            f"{corpus.where(row)}: the head {quote(column.cell(row))} is out of range; "
+            f"it must be a number from 0 to {sizes[row]}"
+        )
+    # Each round doubles how far every word has climbed; the last entry stands for the roots.
+    root = corpus.n_rows
+    ancestors = np.where(heads == 0, root, np.repeat(corpus.offsets[:-1], lengths) + heads - 1)
+    ancestors = np.append(ancestors, root)
+    for _ in range(int(lengths.max()).bit_length()):
+        ancestors = ancestors[ancestors]
+    if (row := int(ancestors.min())) != root:
+        raise DataError(f"{corpus.where(row)}: the heads form a cycle through this word")

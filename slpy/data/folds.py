@@ -1,0 +1,39 @@
+"""Splitting a corpus for cross-validation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from slpy.base.arrays import Offsets
+from slpy.base.errors import DataError
+from slpy.data.corpus import Corpus
+
+
+@dataclass(frozen=True)
+class Folds:
+    corpus: Corpus
+    # The one fold that holds each group.
+    numbers: Offsets
+
+    @classmethod
+    def in_order(cls, corpus: Corpus, count: int) -> "Folds":
+        """Runs of adjacent groups, so that a held-out document's words are as new as in use."""
+        corpus.check_not_empty("train on")
+        if corpus.n_groups < count:
+            raise DataError(
+                f"{corpus.name}: too few examples ({corpus.n_groups}) for {count} folds;"
+                " lower --folds"
+            )
+        return cls(corpus, np.arange(corpus.n_groups) * count // corpus.n_groups)
+
+    @classmethod
+    def shuffled(cls, corpus: Corpus, count: int, seed: int) -> "Folds":
+        """A seeded deal, as a file may well be sorted by label."""
+        numbers = cls.in_order(corpus, count).numbers
+        return cls(corpus, np.random.default_rng(seed % 2**64).permutation(numbers))
+
+    def held_out(self, fold: int) -> Corpus:
+        return self.corpus.take(np.flatnonzero(self.numbers == fold))
+
+    def rest(self, fold: int) -> Corpus:
+        return self.corpus.take(np.flatnonzero(self.numbers != fold))

@@ -1,0 +1,75 @@
+"""Where each [feature, label] weight lies in the flat vector that solvers and decoders read."""
+
+from typing import Self
+
+import numpy as np
+
+from slpy._ext.features import rows
+from slpy._ext.features.emission import Emissions
+from slpy.base import limits
+from slpy.base.arrays import Floats, Ids, Mask, Offsets, ShortIds, zero_weights
+from slpy.base.errors import DataError
+from slpy.features.weights import Items, Weights
+
+# With a user's own features and up to this many labels, every feature has a weight for every
+# label, so that the optimum is the textbook one.
+FULL_ROW_LABELS = 128
+# Full rows may hold this many weights in all; past that, the rarest features get short rows.
+FULL_ROW_WEIGHTS = 2**27
+
+
+def rarity(n_labels: int, own_features: bool) -> int:
+    """A feature seen fewer times than this has weights only for the labels it was seen with."""
+    return 1 if own_features and n_labels <= FULL_ROW_LABELS else max(2, n_labels // 16)
+
+
+class Layout:
+    """Full rows come first, and then the cells of short rows; see emission.pyx."""
+
+    def __init__(self, n_labels: int, is_full: Mask, offsets: Offsets, labels: ShortIds) -> None:
+        width = rows.row_width(n_labels)
+        if np.count_nonzero(is_full) * width + len(labels) > limits.WEIGHTS // 2:
+            raise DataError(f"the model would need more than {limits.WEIGHTS // 2:,} weights")
+        self.n_labels = n_labels
+        self._placement = rows.place_rows(is_full, offsets, labels, width)
+        _, first_cell, cell_labels = self._placement
+        self.size = first_cell + len(cell_labels)
+
+    @classmethod
+    def for_training(cls, items: Items, gold: Ids, prior: Weights, rare_below: int) -> Self:
+        """Room for what these items can teach, and for the prior, which may be `Weights.zero`."""
+        counts = rows.count_features(items.features, prior.n_features)
+        most_rows = FULL_ROW_WEIGHTS // rows.row_width(prior.n_labels)
+        if np.count_nonzero(counts >= rare_below) > most_rows:
+            rare_below = int(np.sort(counts)[-most_rows - 1]) + 1
+        offsets, labels = rows.labels_seen(
+            items.offsets,
+            items.features,
+            gold,
+            counts,
+            rare_below,
+            prior.offsets,
+            prior.labels,
+            prior.n_labels,
+        )
+        return cls(prior.n_labels, counts >= rare_below, offsets, labels)
+
+    @classmethod
+    def for_prediction(cls, weights: Weights) -> Self:
+        # One cell costs about as much time as two vectors of a full row.
+        is_full = np.diff(weights.offsets) > max(1, weights.n_labels // 16)
+        return cls(weights.n_labels, is_full, weights.offsets, weights.labels)
+
+    def bind(self, items: Items) -> Emissions:
+        addresses, first_cell, cell_labels = self._placement
+        addressed = rows.address_items(*items, addresses, first_cell)
+        return Emissions(self.n_labels, first_cell, cell_labels, *addressed)
+
+    def vector(self, weights: Weights) -> Floats:
+        """The weights that this layout was made for, laid out. It is never empty."""
+        w = zero_weights(max(self.size, 1))
+        rows.fill_rows(w, *self._placement, weights.offsets, weights.labels, weights.values)
+        return w
+
+    def weights(self, w: Floats) -> Weights:
+        return Weights(self.n_labels, *rows.read_rows(w, *self._placement, self.n_labels))

@@ -1,0 +1,92 @@
+"""A weight for each feature and label, as taggers and classifiers keep and store them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slpy.base.arrays import Floats, Ids, Mask, Offsets, ShortIds, offsets_of
+from slpy.base.state import State, require, stored_array
+
+# A label must fit 15 bits.
+MOST_LABELS = 2**15 - 1
+
+
+class Items(NamedTuple):
+    """The features of each token or document: item i has `features[offsets[i]:offsets[i + 1]]`.
+
+    -1 is a feature that the model does not know. With no values, each is 1.
+    """
+
+    offsets: Offsets
+    features: Ids
+    values: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A sparse row for each feature."""
+
+    n_labels: int
+    offsets: Offsets
+    labels: ShortIds
+    values: Floats
+
+    @classmethod
+    def zero(cls, n_features: int, n_labels: int) -> Self:
+        offsets = np.zeros(n_features + 1, np.int64)
+        return cls(n_labels, offsets, np.empty(0, np.uint16), np.empty(0, np.float32))
+
+    @property
+    def n_features(self) -> int:
+        return len(self.offsets) - 1
+
+    def is_used(self) -> Mask:
+        return self.offsets[1:] > self.offsets[:-1]
+
+    def without_unused(self, kept: Mask) -> Self:
+        """Keep these features, which include all that have a weight."""
+        offsets = np.append(self.offsets[:-1][kept], self.offsets[-1])
+        return type(self)(self.n_labels, offsets, self.labels, self.values)
+
+    def widened(self, new_ids: Offsets | Ids, n_features: int, n_labels: int) -> Self:
+        """The same weights among more features and labels. `new_ids` must be ascending."""
+        lengths = np.zeros(n_features, np.int64)
+        lengths[new_ids] = np.diff(self.offsets)
+        return type(self)(n_labels, offsets_of(lengths), self.labels, self.values)
+
+    def strongest(
+        self, count: int, labels: Sequence[str], name_of: Callable[[int], str]
+    ) -> dict[str, list[tuple[str, float]]]:
+        """For each label, the features that speak most for it."""
+        positive = np.flatnonzero(self.values > 0)
+        order = positive[np.lexsort((-self.values[positive], self.labels[positive]))]
+        starts = np.searchsorted(self.labels[order], np.arange(len(labels) + 1))
+        result = {}
+        for k, label in enumerate(labels):
+            cells = order[starts[k] : starts[k + 1]][:count]
+            features = np.searchsorted(self.offsets, cells, side="right") - 1
+            names = map(name_of, features.tolist())
+            result[label] = list(zip(names, self.values[cells].tolist(), strict=True))
+        return result
+
+    def state(self) -> State:
+        small = np.min_scalar_type(self.n_labels)
+        lengths, labels = np.diff(self.offsets).astype(small), self.labels.astype(small)
+        return {"lengths": lengths, "labels": labels, "values": self.values}
+
+    @classmethod
+    def from_state(cls, state: State, n_features: int, n_labels: int) -> Self:
+        offsets = offsets_of(_stored_numbers(state["lengths"], n_features))
+        labels = _stored_numbers(state["labels"], int(offsets[-1]))
+        values = stored_array(state["values"], np.float32, labels.shape)
+        require(labels.max(initial=0) < n_labels <= MOST_LABELS and np.isfinite(values).all())
+        return cls(n_labels, offsets, labels, values)
+
+
+def _stored_numbers(array: NDArray[Any], size: int) -> ShortIds:
+    """Labels or counts of them, which a file holds in one byte or two."""
+    numbers: ShortIds = stored_array(array.astype(np.uint16, casting="safe"), np.uint16, (size,))
+    return numbers

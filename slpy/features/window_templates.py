@@ -1,0 +1,83 @@
+"""Feature templates. A model keeps its own, so the built-in ones below are free to change."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from slpy._ext.features.word_views import KINDS
+
+
+class View(NamedTuple):
+    kind: int
+    size: int = 0
+    lower_case: bool = False
+
+
+# Saved models use these names, so none may change its meaning.
+VIEWS = {
+    "word": View(KINDS["whole"]),
+    "lower": View(KINDS["whole"], lower_case=True),
+    "shape": View(KINDS["shape"]),
+    **{
+        f"{kind}{size}": View(KINDS[kind], size, lower_case=True)
+        for kind in ("prefix", "suffix")
+        for size in range(1, 9)
+    },
+}
+
+
+class Part(NamedTuple):
+    # A position among the columns that the model reads. The first holds the word.
+    column: int
+    distance: int
+    view: str = "word"
+
+
+class Template(NamedTuple):
+    """A feature's name is the parts' texts with `pieces` around them.
+
+    Templates with the same pieces share their features, as in CRF++.
+    """
+
+    pieces: tuple[str, ...]
+    parts: tuple[Part, ...]
+
+
+_OF_THE_WORD = [
+    "word[0]",
+    "lower[0]",
+    "shape[0]",
+    *(f"prefix{size}[0]" for size in range(1, 5)),
+    *(f"suffix{size}[0]" for size in range(1, 7)),
+    *(f"lower[{distance}]" for distance in (-2, -1, 1, 2)),
+    *(f"suffix3[{distance}]" for distance in (-1, 1)),
+    *(f"shape[{distance}] shape[{distance + 1}]" for distance in (-1, 0)),
+    *(f"lower[{distance}] lower[{distance + 1}]" for distance in range(-2, 2)),
+    "lower[-1] lower[1]",
+    "lower[0] lower[2]",
+    "lower[0] shape[1]",
+    "lower[-1] suffix2[0]",
+]
+_OF_ANOTHER_COLUMN = [
+    *(f"tag[{distance}]" for distance in range(-2, 3)),
+    *(f"tag[{distance}] tag[{distance + 1}]" for distance in range(-2, 2)),
+    *(f"tag[{distance - 1}] tag[{distance}] tag[{distance + 1}]" for distance in range(-1, 2)),
+]
+
+
+def built_in(columns: Sequence[str]) -> list[Template]:
+    templates = [Template(("bias",), ()), *(_parse(text, 0, "") for text in _OF_THE_WORD)]
+    for position, name in enumerate(columns[1:], 1):
+        name = f"column{name}" if name.isdigit() else name
+        templates += [_parse(text, position, name) for text in _OF_ANOTHER_COLUMN]
+    return templates
+
+
+def _parse(text: str, column: int, column_name: str) -> Template:
+    """`tag` stands for the cell of the given column; any other name is a view of the word."""
+    parts = []
+    for part in text.split():
+        view, distance = part.removesuffix("]").split("[")
+        is_tag = view == "tag"
+        parts.append(Part(column, int(distance)) if is_tag else Part(0, int(distance), view))
+    name = text.replace("tag", column_name).replace(" ", "|")
+    return Template((f"{name}=", *["|"] * (len(parts) - 1), ""), tuple(parts))

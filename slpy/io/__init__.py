@@ -1,0 +1,1 @@
+"""Files to corpora and back, safe outputs, and the model file."""

@@ -1,0 +1,44 @@
+"""How the state of a model in an older format version becomes that of today's.
+
+A step edits plain dicts and imports no task, so it stays right however the tasks change.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+
+def migrate(state: dict[str, Any], version: int) -> None:
+    """Bring a whole model's state, saved in `version`, up to date in place."""
+    for step in _STEPS[version - 1 :]:
+        step(state)
+
+
+def _version_1_to_2(state: dict[str, Any]) -> None:
+    model = state["model"]
+    if state["task"] == "multiclass" and model["input"]["kind"] == "columns":
+        for part in model["input"]["parts"]:
+            if part["kind"] == "number":
+                part.setdefault("marks_missing", False)
+                part.update(lowest=-1e30, highest=1e30, linear_within=1e30)
+            else:
+                part["weighting"] = {"repeats": 0.0, "phrase": 1.0, "piece": 0.5, "fewest_texts": 1}
+    if state["task"] in ("multiclass", "rerank"):
+        model["matrix"] = {"width": model.pop("matrix_width"), "names": None}
+    if window := model.get("window"):
+        for name in "templates", "strings":
+            window[f"feature_{name}"] = window.pop(f"witness_{name}")
+    # Where each task keeps the features of input that brings its own, which were not scaled.
+    place = {"multiclass": "input", "rerank": "features", "pos": "named", "seq": "named"}
+    if "names" in (features := model.get(place.get(state["task"]), {})):
+        features["scaling"] = {
+            "features": np.empty(0, np.int32),
+            "table": np.empty((0, 4)),
+            "is_dense": np.empty(0, np.uint8),
+            "bound": None,
+        }
+
+
+# Step k leads from version k + 1 to the next.
+_STEPS: tuple[Callable[[dict[str, Any]], None], ...] = (_version_1_to_2,)

@@ -1,0 +1,165 @@
+"""Writers that lay sentences out anew, whatever format they were read from."""
+
+import re
+
+import numpy as np
+
+from slpy.base.arrays import Mask, Offsets
+from slpy.base.errors import DataError
+from slpy.data.checks import first_true, places_in_groups, quote
+from slpy.data.column import BLANK, Column
+from slpy.data.corpus import Corpus
+from slpy.io.chunk import Chunk
+from slpy.io.formats.base import Answers
+from slpy.io.slices import Slices, endings, weave
+
+CONLLU_COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps")
+_TREE = ("head", "deprel")
+
+
+def write_conllu(chunk: Chunk, answers: Answers) -> bytes:
+    corpus = chunk.verbatim
+    columns = _named_columns(corpus, answers) | conllu_answers(answers)
+    if "head" in answers and "deprel" not in answers:
+        columns.pop("deprel", None)
+    check_cells(corpus, columns, "conllu")
+    places = places_in_groups(corpus.offsets)
+    words = Slices.of(columns["form"])
+    parts: list[Slices | bytes] = [_comments(chunk, words).only(places == 1), _decimals(places)]
+    between = b"\t"
+    for name in CONLLU_COLUMNS:
+        if name in columns:
+            parts += [between, words if name == "form" else Slices.of(columns[name])]
+        between = b"\t" if name in columns else between + b"_\t"
+    return weave(*parts, between + b"_", endings(corpus.offsets, "\n", "\n\n")).data
+
+
+def write_columns(chunk: Chunk, answers: Answers) -> bytes:
+    """The word and the answers; trees as Malt-TAB. For vectors, the answers alone."""
+    corpus = chunk.verbatim
+    if corpus.vectors:
+        columns = dict(answers)
+    elif answers and "head" not in answers:
+        columns = {"form": words_of(corpus), **answers}
+    else:
+        columns = _malt_tab(corpus, answers)
+    check_cells(corpus, columns, "columns")
+    parts = [part for column in columns.values() for part in (b"\t", Slices.of(column))]
+    return weave(*parts[1:], endings(corpus.offsets, "\n", "\n\n")).data
+
+
+def write_slash(chunk: Chunk, answers: Answers) -> bytes:
+    corpus = chunk.verbatim
+    words, tags = words_of(corpus), _required_tags(corpus, answers)
+    check_cells(corpus, {"form": words}, "slash", " ")
+    check_cells(corpus, {"tag": tags}, "slash", " /|")
+    return weave(Slices.of(words), b"/", Slices.of(tags), endings(corpus.offsets, " ", "\n")).data
+
+
+def write_text(chunk: Chunk, answers: Answers) -> bytes:
+    return _as_lines(chunk.verbatim, words_of(chunk.verbatim), "text").data
+
+
+def write_two_line(chunk: Chunk, answers: Answers) -> bytes:
+    corpus = chunk.verbatim
+    at_tabs = chunk.lines.take(chunk.rows()[corpus.offsets[:-1]]).count("\t") > 0
+    columns = words_of(corpus), _required_tags(corpus, answers)
+    return weave(*[_as_lines(corpus, column, "two-line", at_tabs) for column in columns]).data
+
+
+def words_of(corpus: Corpus) -> Column:
+    return corpus.columns["form" if "form" in corpus.columns else "1"]
+
+
+def conllu_answers(answers: Answers) -> dict[str, Column]:
+    """Labels of no CoNLL-U column go to XPOS."""
+    return {name if name in CONLLU_COLUMNS else "xpos": new for name, new in answers.items()}
+
+
+def check_cells(corpus: Corpus, columns: Answers, format: str, forbidden: str = "") -> None:
+    """Refuse text that would not be read back as the one cell that it is."""
+    separator = re.compile(f"[\t\n{forbidden}]")
+    for name, column in columns.items():
+        if "" not in column.strings and not separator.search("".join(column.strings)):
+            continue
+        row = first_true(column.matches(lambda cell: not cell or bool(separator.search(cell))))
+        if row is not None:
+            raise _unwritable(corpus, row, name, column, format)
+
+
+def _unwritable(corpus: Corpus, row: int, name: str, column: Column, format: str) -> DataError:
+    return DataError(
+        f"{corpus.where(row)}: the {'word' if name == 'form' else 'label'} "
+        f"{quote(column.cell(row))} cannot be written as {format}; choose another --output-format"
+    )
+
+
+def _named_columns(corpus: Corpus, answers: Answers) -> dict[str, Column]:
+    """The input under CoNLL-U's names. The tag of a column file is its last column."""
+    if "form" in corpus.columns:
+        return dict(corpus.columns)
+    named = {"form": words_of(corpus)}
+    if len(corpus.columns) > 1 and not answers:
+        named["xpos"] = corpus.columns[str(len(corpus.columns))]
+    return named
+
+
+def _tags(corpus: Corpus, answers: Answers) -> Column | None:
+    """The one tag column for a format that has room for one."""
+    new = {name: column for name, column in answers.items() if name not in _TREE}
+    if "xpos" in new and "xpos" in corpus.columns and "upos" not in corpus.columns:
+        return new["xpos"]
+    if new:
+        return next(iter(new.values()))
+    old = _named_columns(corpus, {})
+    return next((old[n] for n in ("upos", "xpos") if n in old and old[n].is_filled()), None)
+
+
+def _required_tags(corpus: Corpus, answers: Answers) -> Column:
+    tags = _tags(corpus, answers)
+    if tags is None and corpus.n_rows:
+        raise DataError(f"{corpus.where(0)}: there are no tags to write; try --output-format text")
+    return tags or words_of(corpus)
+
+
+def _malt_tab(corpus: Corpus, answers: Answers) -> dict[str, Column]:
+    columns = {"form": words_of(corpus)}
+    tree = answers or corpus.columns
+    has_tree = "head" in tree and tree["head"].is_filled()
+    if tags := _tags(corpus, answers):
+        columns["tag"] = tags
+    elif has_tree:
+        columns["tag"] = Column(np.zeros(corpus.n_rows, np.int32), [BLANK])
+    if has_tree:
+        columns |= {name: tree[name] for name in _TREE if name in tree and tree[name].is_filled()}
+    return columns
+
+
+def _as_lines(corpus: Corpus, column: Column, format: str, at_tabs: Mask | bool = False) -> Slices:
+    """A line for each sentence, with tabs between the cells if any of them holds a space."""
+    check_cells(corpus, {"form": column}, format)
+    starts, lengths = corpus.offsets[:-1], np.diff(corpus.offsets)
+    spaced = column.matches(lambda cell: " " in cell)
+    if (group := first_true(spaced[starts] & (lengths == 1))) is not None:
+        raise _unwritable(corpus, int(starts[group]), "form", column, format)
+    tabbed = np.logical_or.reduceat(spaced, starts) | at_tabs
+    ids = np.repeat(tabbed, lengths).astype(np.int32)
+    ids[corpus.offsets[1:] - 1] = 2
+    separators = Slices.of(Column(ids, [" ", "\t", "\n"]))
+    return weave(Slices.of(column), separators).merge(corpus.offsets)
+
+
+def _comments(chunk: Chunk, words: Slices) -> Slices:
+    """For each word, the comment lines of its sentence."""
+    corpus = chunk.verbatim
+    texts = weave(words, endings(corpus.offsets, " ", "\n")).merge(corpus.offsets)
+    groups = np.arange(corpus.n_groups)
+    ids = _decimals(groups + chunk.sentences_before + 1)
+    comments = weave(b"# sent_id = ", ids, b"\n# text = ", texts)
+    return comments.take(np.repeat(groups, np.diff(corpus.offsets)))
+
+
+def _decimals(numbers: Offsets) -> Slices:
+    low, high = (int(numbers.min()), int(numbers.max())) if len(numbers) else (0, 0)
+    strings = list(map(str, range(low, high + 1)))
+    return Slices.of(Column((numbers - low).astype(np.int32), strings))

@@ -1,0 +1,177 @@
+"""Files, pipes and compressed files as whole lines of UTF-8 that end in a line feed."""
+
+import codecs
+import io
+import os
+import select
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from unicodedata import normalize
+
+from slpy._ext.text.scan import count_lines
+from slpy.base import limits
+from slpy.base.errors import DataError, UsageError
+from slpy.io.compression import COMPRESSED_SUFFIXES, decompressed
+
+StrPath = str | os.PathLike[str]
+
+BLOCK_BYTES = 2**18
+_PIECE_BYTES = 2**15
+
+# A writer that has just filled a pipe is busy, and worth a short wait for a larger chunk.
+_BUSY_BYTES = 2**15
+_BUSY_SECONDS = 0.01
+
+
+class Source:
+    def __init__(self, file: io.BufferedIOBase, name: str, encoding: str, live: bool) -> None:
+        self.name = name
+        self.ended = False
+        self.paused = False
+        self._file = file
+        self._live = live
+        self._encoding = encoding
+        self._decoder = _decoder(encoding)
+        self._lines_read = 0
+        self._partial_line = b""
+        self._line_end = b""
+
+    def read(self, size: int, patience: float = 0) -> bytes:
+        """About `size` bytes of lines; fewer if input ends, or pauses for `patience` seconds."""
+        blocks: list[bytes] = []
+        total = 0
+        # A pause may begin just as the last call returned, and the caller must hear of it.
+        was_busy = self._lines_read > 0 and not self.paused
+        self.paused = False
+        while not self.ended and total < size - min(size, BLOCK_BYTES) // 2:
+            wait = max(patience, _BUSY_SECONDS if was_busy or total >= _BUSY_BYTES else 0)
+            is_awaited = self._live and (total or was_busy)
+            if is_awaited and not select.select([self._file], [], [], wait)[0]:
+                self.paused = True
+                break
+            blocks.append(self._read_lines())
+            total += len(blocks[-1])
+        return b"".join(blocks)
+
+    def _read_lines(self) -> bytes:
+        block = self._read_block()
+        self.ended = not block
+        data = self._partial_line + self._transcode(block)
+        if not self._line_end and (b"\n" in data or b"\r" in data.rstrip(b"\r")):
+            self._line_end = b"\n" if b"\n" in data else b"\r"
+        if self._line_end == b"\r":  # as old Macs and their Excel write
+            data = data.replace(b"\r", b"\n")
+        if self.ended and data:
+            data += b"\n"
+        if len(data) > limits.LINE_BYTES and data.find(b"\n", 0, limits.LINE_BYTES + 1) < 0:
+            raise DataError(
+                f"{self.name}:{self._lines_read + 1}: the line is longer than the limit of "
+                f"{limits.LINE_BYTES // 2**20} MB; is this a text file with line breaks?"
+            )
+        end = data.rfind(b"\n") + 1
+        data, self._partial_line = data[:end], data[end:]
+        self._lines_read += count_lines(data)
+        return _without_marks(data)
+
+    def _read_block(self) -> bytes:
+        try:
+            return self._file.read1(BLOCK_BYTES) if self._live else self._file.read(BLOCK_BYTES)
+        except Exception as error:  # each decompressor has classes of its own
+            raise DataError(f"{self.name}: cannot be read to its end: {error}") from None
+
+    def _transcode(self, block: bytes) -> bytes:
+        if self._decoder is None:
+            return block
+        try:
+            return self._decoder.decode(block, self.ended).encode()
+        except UnicodeError as error:
+            line = self._lines_read + 1
+            if isinstance(error, UnicodeDecodeError):
+                line += error.object[: error.start].decode(self._encoding, "replace").count("\n")
+            raise _encoding_error(self.name, line, self._encoding) from None
+
+
+@contextmanager
+def open_source(path: StrPath, encoding: str) -> Iterator[Source]:
+    """`-` is standard input."""
+    is_stdin = os.fspath(path) == "-"
+    name = shown_name(os.fspath(path))
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(open(0 if is_stdin else path, "rb", closefd=not is_stdin))
+            content = stack.enter_context(decompressed(file))
+        except OSError as error:
+            raise DataError(f"{name}: cannot be read: {error.strerror}") from None
+        is_live = content is file and (not file.seekable() or file.isatty())
+        yield Source(content, name, encoding, is_live)
+
+
+def shown_name(path: str) -> str:
+    return "<stdin>" if path == "-" else path
+
+
+def check_text(data: bytes, name: str, first_line: int, encoding: str) -> None:
+    """Refuse bytes that are not UTF-8, and the zero bytes of UTF-16 and of binary files."""
+    fault = data.find(b"\0")
+    start, end = 0, len(data) if fault < 0 else fault
+    try:
+        # In pieces, since one wide character makes Python widen the whole string.
+        while start < end:
+            piece = data[start : min(start + _PIECE_BYTES, end)]
+            start += codecs.utf_8_decode(piece, "strict", start + len(piece) == end)[1]
+    except UnicodeDecodeError as error:
+        fault = start + error.start
+    if fault < 0:
+        return
+    line = first_line + data.count(b"\n", 0, fault)
+    if data[fault] == 0:
+        raise DataError(
+            f"{name}:{line}: found a zero byte, which text does not hold; for UTF-16 add "
+            "--encoding utf-16, and export a binary file such as .xlsx as text or CSV"
+        )
+    raise _encoding_error(name, line, encoding)
+
+
+def read_lines(path: StrPath, encoding: str = "utf-8") -> list[str]:
+    """The lines of a small file, in NFC and without their line ends."""
+    with open_source(path, encoding) as source:
+        data = b""
+        while not source.ended:
+            data += source.read(limits.LINE_BYTES)
+    check_text(data, source.name, 1, encoding)
+    return normalize("NFC", data.decode()).split("\n")[:-1]
+
+
+def suffix_of(path: StrPath) -> str:
+    """The extension in lower case, looking past that of compression."""
+    stem, suffix = os.path.splitext(os.fspath(path).lower())
+    return os.path.splitext(stem)[1] if suffix in COMPRESSED_SUFFIXES else suffix
+
+
+def _without_marks(lines: bytes) -> bytes:
+    # Looking for one byte is many times faster than replacing nothing.
+    if b"\r" in lines:
+        lines = lines.replace(b"\r\n", b"\n")
+    if codecs.BOM_UTF8[:1] in lines:
+        # Files joined by `cat` have byte-order marks further down too.
+        lines = lines.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
+    return lines
+
+
+def _decoder(encoding: str) -> codecs.IncrementalDecoder | None:
+    try:
+        "".encode(encoding)
+        if codecs.lookup(encoding).name == "utf-8":
+            return None
+        return codecs.getincrementaldecoder(encoding)()
+    except (LookupError, ValueError):
+        raise UsageError(
+            f"unknown --encoding {encoding!r}; try utf-8, latin-1, cp1252 or utf-16"
+        ) from None
+
+
+def _encoding_error(name: str, line: int, encoding: str) -> DataError:
+    return DataError(
+        f"{name}:{line}: the bytes are not {encoding.upper()} text; "
+        "name the file's encoding with --encoding (such as latin-1 or utf-16)"
+    )

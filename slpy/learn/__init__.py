@@ -1,0 +1,1 @@
+"""Training. It sees a task only as a `Problem`."""

@@ -1,0 +1,151 @@
+"""IllinoisSL's .config files: Java properties, with the keys of its SLParameters class."""
+
+import re
+from collections.abc import Callable, Iterator
+from difflib import get_close_matches
+from os import PathLike
+from typing import Any, NamedTuple
+
+from slpy.base.errors import DataError, UsageError
+from slpy.learn.settings import SOLVERS, Settings
+
+
+class Config(NamedTuple):
+    settings: Settings
+    # The same settings, as they would be typed.
+    flags: str
+    # One line for each reason why keys of the file were not used.
+    notes: list[str]
+
+
+class _Kind(NamedTuple):
+    """How a value is read: `convert` raises KeyError or ValueError on a bad one."""
+
+    convert: Callable[[str], Any]
+    expected: str
+
+
+class _Counterpart(NamedTuple):
+    setting: str
+    flag: str
+    # What IllinoisSL takes when the file is silent.
+    default: float
+
+
+def _choice(values: dict[str, Any]) -> _Kind:
+    return _Kind(values.__getitem__, "one of " + ", ".join(values))
+
+
+_WHOLE = _Kind(int, "a whole number")
+_NUMBER = _Kind(lambda text: float(re.sub("[fFdD]$", "", text)), "a number")  # Java's 0.1f
+_SWITCH = _Kind(lambda text: {"true": True, "false": False}[text.lower()], "true or false")
+
+_MODEL, _SVM_SOLVER = "LEARNING_MODEL", "L2_LOSS_SSVM_SOLVER_TYPE"
+_KEYS = {
+    _MODEL: _choice(
+        {
+            "L2LossSSVM": None,
+            "StructuredPerceptron": "perceptron",
+            "StructuredPerceptronIPM": "perceptron-ipm",
+        }
+    ),
+    _SVM_SOLVER: _choice(
+        {
+            "DCDSolver": "dcd",
+            "ParallelDCDSolver": "parallel-dcd",
+            "DEMIParallelDCDSolver": "demi-dcd",
+        }
+    ),
+    "C_FOR_STRUCTURE": _NUMBER,
+    "LEARNING_RATE": _NUMBER,
+    "MAX_NUM_ITER": _WHOLE,
+    "NUMBER_OF_THREADS": _WHOLE,
+    "STOP_CONDITION": _NUMBER,
+    "CHECK_INFERENCE_OPT": _SWITCH,
+    "CLEAN_CACHE": _SWITCH,
+    "CLEAN_CACHE_ITER": _WHOLE,
+    "DCD_CACHE_Y_HEURISTIC_FLAG": _SWITCH,
+    "DECAY_LEARNING_RATE": _SWITCH,
+    "DEMIDCD_NUMBER_OF_INF_PARSE_BEFORE_UPDATE_WV": _WHOLE,
+    "DEMIDCD_NUMBER_OF_UPDATES_BEFORE_UPDATE_BUFFER": _WHOLE,
+    "INNER_STOP_CONDITION": _NUMBER,
+    "MAX_ITER_INNER": _WHOLE,
+    "MAX_ITER_INNER_FINAL": _WHOLE,
+    "NUMBER_OF_FEATURE_BITS": _WHOLE,
+    "PROGRESS_REPORT_ITER": _WHOLE,
+    "TOTAL_NUMBER_FEATURE": _WHOLE,
+    "TRAINMINI": _SWITCH,
+    "TRAINMINI_SIZE": _WHOLE,
+}
+_COUNTERPARTS = {
+    "C_FOR_STRUCTURE": _Counterpart("C", "-C", 1.0),
+    "LEARNING_RATE": _Counterpart("learning_rate", "--learning-rate", 0.01),
+    "MAX_NUM_ITER": _Counterpart("epochs", "--epochs", 250),
+    "NUMBER_OF_THREADS": _Counterpart("n_jobs", "-j", 0),  # all CPUs, in place of its 16
+}
+_PROPERTY = re.compile(r"([^\s=:]*)\s*[=:]?\s*(.*)")
+
+
+def read_config(path: str | PathLike[str], solver: str | None = None) -> Config:
+    """The settings that the file stands for. `solver`, if given, overrides the file's."""
+    values = dict(_properties(path))
+    chosen = solver or values.get(_MODEL) or values.get(_SVM_SOLVER, "demi-dcd")
+    used = _keys_used_by(Settings(solver=chosen).solver_name)
+    settings = {_COUNTERPARTS[key]: values.get(key, _COUNTERPARTS[key].default) for key in used}
+
+    unused = values.keys() - {*used, _MODEL, _SVM_SOLVER}
+    if values.get(_MODEL) and _SVM_SOLVER in values and not solver:
+        unused.add(_SVM_SOLVER)
+    reasons: dict[str, list[str]] = {}
+    for key in filter(unused.__contains__, values):
+        reasons.setdefault(_why_unused(key, chosen), []).append(key)
+
+    return Config(
+        Settings(solver=chosen, **{to.setting: value for to, value in settings.items()}),
+        " ".join([f"--solver {chosen}", *(f"{to.flag} {value}" for to, value in settings.items())]),
+        [f"{path}: ignored {', '.join(keys)}: {reason}" for reason, keys in reasons.items()],
+    )
+
+
+def _keys_used_by(solver: str) -> list[str]:
+    options = SOLVERS[solver].options | {"epochs"}
+    if "C" in options:
+        options -= {"learning_rate"}  # the file's is a perceptron's, and would stall SGD
+    return [key for key, to in _COUNTERPARTS.items() if to.setting in options]
+
+
+def _why_unused(key: str, solver: str) -> str:
+    if key == "STOP_CONDITION" and "tol" in SOLVERS[solver].options:
+        return "it is not a relative duality gap; use --tol for that"
+    if key in (*_COUNTERPARTS, "STOP_CONDITION", _SVM_SOLVER):
+        return f"not for solver {solver}"
+    return "no counterpart in slpy"
+
+
+def _properties(path: str | PathLike[str]) -> Iterator[tuple[str, Any]]:
+    """Each key with its checked value. As in Java, the last of a repeated key counts."""
+    try:
+        # Only comments can hold more than ASCII, so their encoding does not matter.
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            for number, line in enumerate(map(str.strip, file), 1):
+                if line and line[0] not in "#!":
+                    key, text = _PROPERTY.findall(line)[0]
+                    yield key, _checked_value(key, text, f"{path}:{number}")
+    except OSError as error:
+        raise DataError(f"{path}: cannot read the config file: {error.strerror}") from error
+
+
+def _checked_value(key: str, text: str, where: str) -> Any:
+    if key not in _KEYS:
+        close = get_close_matches(key[:60].upper(), _KEYS, 1)
+        remedy = f"did you mean {close[0]}?" if close else "is this an IllinoisSL config file?"
+        raise DataError(f"{where}: unknown key {key[:60]!r}; {remedy}")
+    try:
+        value = _KEYS[key].convert(text)
+        if key in _COUNTERPARTS:
+            Settings(**{_COUNTERPARTS[key].setting: value})
+    except UsageError as error:
+        raise DataError(f"{where}: {key}: {error}") from None
+    except (KeyError, ValueError):
+        raise DataError(f"{where}: {key} must be {_KEYS[key].expected}, not {text!r}") from None
+    return value

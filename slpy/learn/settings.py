@@ -1,0 +1,114 @@
+"""The table of solvers, and their options. The CLI's help reads it, so it imports no NumPy."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from slpy.base.errors import UsageError
+
+if TYPE_CHECKING:
+    from slpy.base.arrays import Doubles
+
+
+class SolverEntry(NamedTuple):
+    location: str
+    # Those of C, slack, tol, learning_rate and n_jobs that have an effect.
+    options: frozenset[str]
+
+
+_SVM = frozenset({"C", "slack", "tol"})
+_RATE = frozenset({"learning_rate"})
+_JOBS = frozenset({"n_jobs"})
+
+SOLVERS = {
+    "dcd": SolverEntry("slpy.learn.solvers.dcd:Dcd", _SVM),
+    "demi-dcd": SolverEntry("slpy.learn.solvers.demi_dcd:DemiDcd", _SVM | _JOBS),
+    "parallel-dcd": SolverEntry("slpy.learn.solvers.parallel_dcd:ParallelDcd", _SVM | _JOBS),
+    "perceptron": SolverEntry("slpy.learn.solvers.perceptron:Perceptron", _RATE),
+    "perceptron-ipm": SolverEntry(
+        "slpy.learn.solvers.perceptron_ipm:MixedPerceptron", _RATE | _JOBS
+    ),
+    "sgd": SolverEntry("slpy.learn.solvers.sgd:Sgd", _SVM | _RATE),
+}
+SLACKS = ("l2", "l1")
+
+
+class Losses(NamedTuple):
+    """The sizes of a problem's losses, by which stopping.py narrows the default gap."""
+
+    # [example], the loss of its worst output.
+    highest: "Doubles"
+    # That of an ordinary mistake.
+    usual: float
+
+
+@dataclass(frozen=True)
+class Defaults:
+    """What a task chooses where the user does not."""
+
+    C: float
+    # 0 means that the task trains for a set number of passes, and expects no small gap.
+    tol: float
+    epochs: int
+    # For the perceptrons and SGD, which seldom stop by themselves.
+    online_epochs: int = 10
+    perceptron_rate: float = 0.1
+    losses: Losses | None = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the user chose. None leaves a value to the task."""
+
+    solver: str | None = None
+    C: float | None = None
+    slack: str | None = None
+    tol: float | None = None
+    epochs: int | None = None
+    learning_rate: float | None = None
+    n_jobs: int = 1
+    seed: int = 0
+    patience: int | None = None
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            is_valid, expected = _RULES[field.name]
+            if not (value is field.default or is_valid(value)):
+                raise UsageError(f"{field.name} must be {expected}, not {value!r}")
+
+    @property
+    def solver_name(self) -> str:
+        return self.solver or ("dcd" if self.n_jobs == 1 else "demi-dcd")
+
+    def without_effect(self) -> list[str]:
+        """The options that were given although the solver ignores them."""
+        ignored = (_SVM | _RATE | _JOBS) - SOLVERS[self.solver_name].options
+        given = (f.name for f in fields(self) if getattr(self, f.name) != f.default)
+        return [name for name in given if name in ignored]
+
+    def for_part(self, **changes: Any) -> "Settings":
+        """For one of many trainings that run side by side."""
+        return replace(self, **{"n_jobs": 1, **changes})
+
+
+def _between(kind: Any, low: float, high: float) -> Callable[[Any], bool]:
+    return lambda x: isinstance(x, kind) and not isinstance(x, bool) and low <= x <= high
+
+
+# Past these, float32 weights overflow or vanish.
+_SCALE = (_between(Real, 1e-12, 1e12), "a number from 1e-12 to 1e12")
+_COUNT = (_between(Integral, 1, math.inf), "a whole number above 0")
+_RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "solver": (tuple(SOLVERS).__contains__, "one of " + ", ".join(SOLVERS)),
+    "C": _SCALE,
+    "slack": (SLACKS.__contains__, " or ".join(SLACKS)),
+    "tol": (_between(Real, 0, 1), "a number from 0 to 1"),
+    "epochs": _COUNT,
+    "learning_rate": _SCALE,
+    "n_jobs": (_between(Integral, -1, 1024), "at most 1024, or 0 for all CPUs"),
+    "seed": (_between(Integral, -math.inf, math.inf), "a whole number"),
+    "patience": _COUNT,
+}

@@ -1,0 +1,241 @@
+"""The loop around every solver: when to stop, which weights to keep, and what to report."""
+
+import math
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from slpy._ext.problems.problem import Problem
+from slpy.base.arrays import Doubles, Floats
+from slpy.base.errors import DataError, UsageError, warn
+from slpy.learn.settings import SOLVERS, Defaults, Settings
+from slpy.learn.solvers.base import Objectives, Setup, Solver
+from slpy.learn.stopping import DefaultGap
+from slpy.parallel.workers import process_count
+
+Report = dict[str, Any]
+
+# A pass sees each example just before improving it, and so overstates primal - dual.
+_TRUE_SHARE_OF_ESTIMATE = 0.55
+# A gap that the user or the losses narrow is given this many times the task's usual passes.
+_PASSES_FOR_OWN_TOL = 10
+
+
+class Observer:
+    """Is told how training goes. This one does nothing with it."""
+
+    def started(self, name: str, epochs: int) -> None:
+        """A problem is about to be solved, in at most `epochs` passes."""
+
+    def heartbeat(self) -> None:
+        """Called many times a second."""
+
+    def passed(self, entry: Report) -> None:
+        """A pass ended: `name`, `epoch`, `seconds`, and perhaps `primal`, `dual` and `dev`.
+
+        `estimated` is true where the objectives were seen in passing, under moving weights.
+        """
+
+    def finished(self, report: Report) -> None:
+        """A problem was solved; the report is the one that the model keeps."""
+
+
+@dataclass(frozen=True)
+class Dev:
+    """How to score weights on held-out data."""
+
+    score: Callable[[Floats], float]
+    higher_is_better: bool = True
+
+
+class Trainer:
+    """Solves each of a model's problems in turn, and gathers their reports.
+
+    With `survive_interrupt`, Ctrl-C sets `interrupted` instead of raising: the running problem
+    returns what it has and later ones their starting weights, so the task still builds a model.
+    """
+
+    def __init__(
+        self, settings: Settings, observer: Observer | None = None, survive_interrupt: bool = False
+    ) -> None:
+        self.settings = settings
+        self.observer = observer or Observer()
+        self.survive_interrupt = survive_interrupt
+        self.interrupted = False
+        self.reports: list[Report] = []
+        self.seconds = 0.0
+
+    def solve(
+        self,
+        problem: Problem,
+        name: str,
+        defaults: Defaults,
+        *,
+        prior: Floats | None = None,
+        example_weights: Doubles | None = None,
+        dev: Dev | None = None,
+        rounds: int = 1,
+    ) -> Floats:
+        """Return the learned weights.
+
+        `rounds` above 1 alternates solving with `problem.complete`, for latent outputs.
+        """
+        setup = self._set_up(problem, defaults, prior, example_weights)
+        if self.interrupted or not problem.n_examples:
+            return setup.starting_weights()
+        solver_class = resolve_name(SOLVERS[self.settings.solver_name].location)
+        with closing(solver_class(setup, self.observer.heartbeat)) as solver:
+            run = _Run(self, solver, name, defaults, dev)
+            try:
+                run.solve(rounds)
+            except KeyboardInterrupt:
+                if not self.survive_interrupt:
+                    raise
+                self.interrupted = True
+                run.report["stopped_by"] = "interrupt"
+            weights = solver.last_weights() if run.best is None else run.best
+        extremes = np.array([weights.min(initial=0), weights.max(initial=0)])
+        if not np.isfinite(extremes).all():
+            raise DataError("the weights overflowed; lower C, or make the feature values smaller")
+        if not extremes.any() and run.report.get("primal") and not self.interrupted:
+            warn(f"{name}: nothing was learned, as right and wrong answers have the same features")
+        self.reports.append(run.report)
+        self.observer.finished(run.report)
+        run.warn_if_short()
+        return weights
+
+    def _set_up(
+        self, problem: Problem, defaults: Defaults, prior: Floats | None, weights: Doubles | None
+    ) -> Setup:
+        settings, options = self.settings, SOLVERS[self.settings.solver_name].options
+        if "C" in options and not problem.decodes_with_loss:
+            raise UsageError(
+                f"solver {settings.solver_name} needs the task's decode_with_loss;"
+                " define it, or use solver='perceptron'"
+            )
+        weights = np.ones(problem.n_examples) if weights is None else weights
+        if len(weights) != problem.n_examples or (
+            prior is not None and len(prior) != problem.n_weights
+        ):
+            raise ValueError("the prior or the example weights do not fit the problem")
+        processes = process_count(settings.n_jobs) if "n_jobs" in options else 1
+        rate = 1.0 if "C" in options else defaults.perceptron_rate
+        return Setup(
+            problem,
+            C=float(settings.C or defaults.C),
+            squared_slack=settings.slack != "l1",
+            learning_rate=float(settings.learning_rate or rate),
+            processes=max(1, min(processes, int(np.count_nonzero(weights)))),
+            seed=int(settings.seed),
+            example_weights=weights,
+            prior=prior,
+        )
+
+
+class _Run:
+    """The passes of one solver over one problem."""
+
+    def __init__(
+        self, trainer: Trainer, solver: Solver, name: str, defaults: Defaults, dev: Dev | None
+    ) -> None:
+        settings = trainer.settings
+        options = SOLVERS[settings.solver_name].options
+        is_online = "learning_rate" in options
+        self.trainer, self.solver, self.dev = trainer, solver, dev
+        self.tol = defaults.tol if settings.tol is None else settings.tol
+        usual = defaults.online_epochs if is_online else defaults.epochs
+        self.default_gap = None
+        if defaults.losses and settings.tol is None and not is_online:
+            self.default_gap = DefaultGap(defaults.tol, defaults.losses, solver.setup)
+        may_be_narrow = settings.tol or self.default_gap
+        self.epochs = settings.epochs or usual * (_PASSES_FOR_OWN_TOL if may_be_narrow else 1)
+        self.expects_gap = bool(settings.tol) or not (settings.epochs or is_online)
+        self.report: Report = {"name": name, "solver": settings.solver_name, "epochs": 0}
+        if "C" in options:
+            self.report |= {"C": solver.setup.C, "slack": settings.slack or "l2"}
+        if is_online:
+            self.report["learning_rate"] = solver.setup.learning_rate
+        self.best: Floats | None = None
+        self.last_gain = 0
+
+    def solve(self, rounds: int) -> None:
+        self.trainer.observer.started(self.report["name"], self.epochs)
+        objectives = self._run_passes()
+        for _ in range(rounds - 1):
+            changed = self.solver.setup.problem.complete(self.solver.weights())
+            if not changed:
+                break
+            self.solver.gold_changed(changed)
+            objectives = self._run_passes()
+        is_earlier = self.best is not None and self.report["best_epoch"] != self.report["epochs"]
+        if is_earlier or self.report["stopped_by"] == "patience":
+            objectives = self.solver.measure(self.best)
+        if objectives:
+            self.report |= {**objectives._asdict(), "gap": objectives.gap}
+            self.report["gap_is_estimate"] = not self.solver.setup.problem.exact
+
+    def warn_if_short(self) -> None:
+        report = self.report
+        if self.expects_gap and report["stopped_by"] == "epochs" and 0 < self.tol < self.last_gap:
+            warn(
+                f"{report['name']}: the duality gap of {self.tol:.3g} was not reached; it is"
+                f" {self.last_gap:.3g} after {report['epochs']} passes: allow more epochs, or"
+                " lower C, which makes the problem easier"
+            )
+
+    def _run_passes(self) -> Objectives | None:
+        """Return the last weights' objectives, if they were measured."""
+        # A measurement costs a pass, so it waits until it is likely to succeed.
+        share = _TRUE_SHARE_OF_ESTIMATE
+        for remaining in reversed(range(self.epochs)):
+            started = perf_counter()
+            estimate = objectives = self.solver.run_pass()
+            self.report["epochs"] += 1
+            if estimate and self.default_gap:
+                self.tol = self.default_gap(estimate)
+            is_measured = not remaining or bool(estimate and estimate.gap_times(share) <= self.tol)
+            if is_measured:
+                objectives = self.solver.measure()
+            self.trainer.seconds += perf_counter() - started
+            self._record(objectives, is_measured)
+            self.last_gap = objectives.gap if objectives else 0.0
+            if is_measured and estimate and objectives:
+                if objectives.gap <= self.tol:
+                    self.report["stopped_by"] = "tol"
+                    return objectives
+                share = min(2.0, objectives.excess / (estimate.excess or objectives.excess))
+            if self._is_out_of_patience():
+                self.report["stopped_by"] = "patience"
+                return None
+        self.report["stopped_by"] = "epochs"
+        return objectives
+
+    def _record(self, objectives: Objectives | None, is_measured: bool) -> None:
+        report = self.report
+        entry = {key: report[key] for key in ("name", "solver")}
+        entry |= {"epoch": report["epochs"], "seconds": self.trainer.seconds}
+        if objectives:
+            is_exact = is_measured and self.solver.setup.problem.exact
+            entry |= {**objectives._asdict(), "estimated": not is_exact}
+        if self.dev:
+            weights = self.solver.weights()
+            score = entry["dev"] = float(self.dev.score(weights))
+            sign = 1 if self.dev.higher_is_better else -1
+            gain = math.inf if self.best is None else sign * (score - report["dev"])
+            if gain > 0:
+                self.last_gain = report["epochs"]
+            if gain >= 0:  # of equal passes, the later is nearer the optimum
+                self.best = weights
+                report |= {"dev": score, "best_epoch": report["epochs"]}
+        self.trainer.observer.passed(entry)
+
+    def _is_out_of_patience(self) -> bool:
+        patience = self.trainer.settings.patience
+        if self.dev is None or patience is None:
+            return False
+        return bool(self.report["epochs"] - self.last_gain >= patience)

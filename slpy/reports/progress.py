@@ -1,0 +1,96 @@
+"""Training as it goes: a bar on a terminal, a line a pass elsewhere, and the --log file."""
+
+import json
+import sys
+from contextlib import suppress
+from threading import RLock
+from typing import Any
+
+from slpy.base.messages import note, notes_wanted
+from slpy.base.printable import printable
+from slpy.io.output import unwritable
+from slpy.learn.solvers.base import Objectives
+from slpy.learn.trainer import Observer, Report
+from slpy.reports.sizes import counted
+
+# Only this process draws. tqdm's own lock is for many: it takes a semaphore, and sets the
+# multiprocessing start method.
+_BAR_LOCK = RLock()
+
+
+class Progress(Observer):
+    def __init__(self, log: str | None) -> None:
+        self._log_path = log
+        self._log: Any = None
+        self._bar: Any = None
+
+    def started(self, name: str, epochs: int) -> None:
+        if notes_wanted() and sys.stderr.isatty():
+            from tqdm import tqdm
+
+            tqdm.monitor_interval = 0  # its thread would be lost in the workers' fork
+            tqdm.set_lock(_BAR_LOCK)
+            self._bar = tqdm(desc=printable(name), total=epochs, unit="pass", leave=False)
+
+    def passed(self, entry: Report) -> None:
+        if self._log_path is not None:
+            self._append(self._log_path, entry)
+        if self._bar is not None:
+            self._bar.set_postfix_str(", ".join(_figures(entry)), refresh=False)
+            self._bar.update()
+        else:
+            start = f"{entry['name']}: pass {entry['epoch']}, {entry['seconds']:.2f} s"
+            note(", ".join([start, *_figures(entry)]))
+
+    def finished(self, report: Report) -> None:
+        self._close_bar()
+        note(report_line(report))
+
+    def close(self) -> None:
+        self._close_bar()
+        if self._log is not None:
+            with suppress(OSError):  # each line was flushed, so `_append` has reported it
+                self._log.close()
+
+    def _close_bar(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+            self._bar = None
+
+    def _append(self, path: str, entry: Report) -> None:
+        """The log grows line by line, for `tail -f`. A run that fails early spares the old one."""
+        from xopen import xopen
+
+        try:
+            if self._log is None:
+                self._log = xopen(path, "wb", threads=0)
+            self._log.write(json.dumps(entry).encode() + b"\n")
+            self._log.flush()
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise unwritable(path, error) from None
+
+
+def report_line(report: Report) -> str:
+    """One problem's training, from the report that the model keeps."""
+    settings = [f"{key} {report[key]:g}" for key in ("C", "learning_rate") if key in report]
+    settings += ["l1 slack"] * (report.get("slack") == "l1")
+    passes = counted(report["epochs"], "pass")
+    if "stopped_by" in report:
+        passes += f" (stopped by {report['stopped_by']})"
+    kept = [f"kept pass {report['best_epoch']}"] if "best_epoch" in report else []
+    parts = [report["solver"], *settings, passes, *kept, *_figures(report)]
+    return f"{report['name']}: {', '.join(parts)}"
+
+
+def _figures(entry: Report) -> list[str]:
+    figures = []
+    if "primal" in entry and "dual" in entry:
+        primal, dual = entry["primal"], entry["dual"]
+        about = "about " * bool(entry.get("estimated") or entry.get("gap_is_estimate"))
+        gap = Objectives(primal, dual).gap
+        figures += [f"primal {primal:.6g}", f"dual {dual:.6g}", f"gap {about}{gap:.3g}"]
+    if "dev" in entry:
+        figures.append(f"dev {entry['dev']:.4f}")
+    return figures

@@ -1,1 +1,0 @@
-"""Learning algorithms. They see a task only as a `Problem`."""

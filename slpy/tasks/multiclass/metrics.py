@@ -1,0 +1,139 @@
+"""Accuracy, mean cost, scores by class, and the costliest confusions."""
+
+import re
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from slpy.base.errors import warn
+from slpy.data.checks import quote
+from slpy.data.column import Column
+from slpy.data.corpus import Corpus
+from slpy.reports.tables import percent, precision_recall_table, table
+from slpy.tasks.metrics import Evaluation, Ratio, check_aligned, confusions, precision_recall
+from slpy.tasks.multiclass.costs import Charges, Costs
+from slpy.tasks.multiclass.labels import (
+    LABEL,
+    PREDICTED,
+    check_column,
+    gold_labels,
+    label_order,
+    respelled,
+)
+
+_SHOWN_CONFUSIONS = 10
+_UNKNOWN_SHARE = 0.2
+_FASTTEXT_PREFIX = "__label__"
+
+
+def score_labels(gold: Column, predicted: Column, costs: Costs) -> Evaluation:
+    labels = sorted({*gold.compact().strings, *predicted.compact().strings}, key=label_order)
+    gold_ids, predicted_ids = gold.ids_in(labels), predicted.ids_in(labels)
+    charges = Charges(costs, labels)
+    is_right, paid = gold_ids == predicted_ids, charges(gold_ids, predicted_ids)
+    ones = np.ones(len(paid))
+    accuracy, mean_cost = Ratio(is_right.astype(np.float64), ones), Ratio(paid, ones)
+    tallies = (gold_ids[is_right], predicted_ids, gold_ids)
+    counts = zip(*(np.bincount(ids, minlength=len(labels)) for ids in tallies), strict=True)
+    classes = {label: precision_recall(*row) for label, row in zip(labels, counts, strict=True)}
+    values = {
+        "accuracy": accuracy.value,
+        "macro_f1": fmean(row["f1"] for row in classes.values()),
+        "mean_cost": mean_cost.value,
+        "mean_cost_error": float(paid.std() / np.sqrt(max(len(paid) - 1, 1))),
+        "examples": len(paid),
+        "classes": classes,
+        "confusions": _costliest(gold, predicted, labels, charges),
+    }
+    if len(costs):
+        return Evaluation(
+            values, _text(values), {"mean_cost": mean_cost, "accuracy": accuracy}, False
+        )
+    return Evaluation(values, _text(values), {"accuracy": accuracy})
+
+
+def paired_labels(gold: Corpus, predicted: Corpus, target: str) -> tuple[Column, Column]:
+    """The gold labels and the answers, after checking that the files hold the same examples."""
+    check_aligned(gold, predicted, None, "example")
+    labels = gold_labels(gold, target)
+    for name in gold.columns:
+        if name in predicted.columns and name not in (target, PREDICTED):
+            check_aligned(gold, predicted, (gold.columns[name], predicted.columns[name]), "example")
+    if predicted.format == "table":
+        check_column(predicted, PREDICTED, "which `slpy multiclass predict` adds")
+    answers = gold_labels(predicted, PREDICTED)
+    if predicted.format == "labels":
+        known = set(labels.strings)
+        _check_echoed_texts(gold, predicted)
+        answers = answers.map(lambda line: line if line in known else _leading_label(line, gold))
+    answers = respelled(answers, labels.strings, gold)
+    _warn_if_disjoint(labels, answers.strings, predicted.name)
+    return labels, answers
+
+
+def _leading_label(line: str, gold: Corpus) -> str:
+    """Other tools go on after the label, with its score or the example."""
+    if gold.vectors or line.startswith(_FASTTEXT_PREFIX):
+        return re.split("[ \t]", line, maxsplit=1)[0].removeprefix(_FASTTEXT_PREFIX)
+    return line.partition("\t")[0].rstrip(" ")
+
+
+def _check_echoed_texts(gold: Corpus, predicted: Corpus) -> None:
+    """Answers that come with their texts show whether they are in the gold file's order."""
+    if gold.format == "documents":
+        texts = gold.columns["text"]
+        echoed = predicted.columns[LABEL].map(lambda line: line.partition("\t")[2].strip(" "))
+        found = echoed.ids_in(texts.strings)
+        if np.mean(found >= 0) > 0.5:
+            # The rest may be quoted otherwise, or have a score after them.
+            echoed = Column(np.where(found >= 0, found, texts.ids), texts.strings)
+            check_aligned(gold, predicted, (texts, echoed), "example")
+
+
+def warn_of_unknown(gold: Column, known: list[str], corpus: Corpus) -> None:
+    is_unknown = gold.ids_in(known) < 0
+    if is_unknown.all():
+        _warn_if_disjoint(gold, known, corpus.name)
+    elif is_unknown.mean() > _UNKNOWN_SHARE:
+        row = int(is_unknown.argmax())
+        warn(
+            f"{corpus.where(row)}: {is_unknown.mean():.0%} of the examples have a label that did"
+            f" not occur in training, such as {quote(gold.cell(row))}, and count as mistakes"
+        )
+
+
+def _warn_if_disjoint(gold: Column, answers: list[str], name: str) -> None:
+    if set(answers).isdisjoint(gold.strings):
+        warn(
+            f"{name}: no label matches; the gold ones are like {quote(gold.cell(0))}, and the"
+            f" answers like {quote(answers[0])}"
+        )
+
+
+def _costliest(
+    gold: Column, predicted: Column, labels: list[str], charges: Charges
+) -> list[dict[str, Any]]:
+    found = confusions(gold, predicted)
+    golds = Column.verbatim(right for right, _, _ in found).ids_in(labels)
+    answers = Column.verbatim(wrong for _, wrong, _ in found).ids_in(labels)
+    rows: list[dict[str, Any]] = [
+        {"gold": right, "predicted": wrong, "count": count, "cost": count * cost}
+        for (right, wrong, count), cost in zip(found, charges(golds, answers).tolist(), strict=True)
+    ]
+    return sorted(rows, key=lambda row: -row["cost"])[:_SHOWN_CONFUSIONS]
+
+
+def _text(values: dict[str, Any]) -> str:
+    summary = [
+        ("examples", values["examples"]),
+        ("accuracy", percent(values["accuracy"])),
+        ("macro F1", percent(values["macro_f1"])),
+        ("mean cost", f"{values['mean_cost']:.4f}"),
+        ("  standard error", f"{values['mean_cost_error']:.4f}"),
+    ]
+    parts = [table([], summary), precision_recall_table("class", values["classes"])]
+    if rows := values["confusions"]:
+        cells = ([row["gold"], row["predicted"], row["count"], f"{row['cost']:g}"] for row in rows)
+        parts.append(table(["gold", "predicted", "count", "cost"], cells, n_names=2))
+    return "\n\n".join(parts)
