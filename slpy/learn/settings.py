@@ -7,31 +7,42 @@ from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from slpy.base.errors import UsageError
+from slpy.learn.objectives import MISTAKES, SVM, Objective
 
 if TYPE_CHECKING:
     from slpy.base.arrays import Doubles
 
 
-class SolverEntry(NamedTuple):
+@dataclass(frozen=True)
+class SolverEntry:
+    """What is known of a solver without importing it."""
+
+    # Its module in slpy.learn.solvers, and its class.
     location: str
-    # Those of C, slack, tol, learning_rate and n_jobs that have an effect.
-    options: frozenset[str]
+    objective: Objective
+    # It takes steps of a set size, and so makes a set number of passes.
+    is_online: bool = False
+    # It can use several processes on one problem.
+    is_parallel: bool = False
 
+    @property
+    def options(self) -> frozenset[str]:
+        """Those of C, slack, tol, learning_rate and n_jobs that have an effect."""
+        own = ["learning_rate"] * self.is_online + ["n_jobs"] * self.is_parallel
+        return self.objective.options.union(own)
 
-_SVM = frozenset({"C", "slack", "tol"})
-_RATE = frozenset({"learning_rate"})
-_JOBS = frozenset({"n_jobs"})
 
 SOLVERS = {
-    "dcd": SolverEntry("slpy.learn.solvers.dcd:Dcd", _SVM),
-    "demi-dcd": SolverEntry("slpy.learn.solvers.demi_dcd:DemiDcd", _SVM | _JOBS),
-    "parallel-dcd": SolverEntry("slpy.learn.solvers.parallel_dcd:ParallelDcd", _SVM | _JOBS),
-    "perceptron": SolverEntry("slpy.learn.solvers.perceptron:Perceptron", _RATE),
+    "dcd": SolverEntry("dcd:Dcd", SVM),
+    "demi-dcd": SolverEntry("demi_dcd:DemiDcd", SVM, is_parallel=True),
+    "parallel-dcd": SolverEntry("parallel_dcd:ParallelDcd", SVM, is_parallel=True),
+    "perceptron": SolverEntry("perceptron:Perceptron", MISTAKES, is_online=True),
     "perceptron-ipm": SolverEntry(
-        "slpy.learn.solvers.perceptron_ipm:MixedPerceptron", _RATE | _JOBS
+        "perceptron_ipm:MixedPerceptron", MISTAKES, is_online=True, is_parallel=True
     ),
-    "sgd": SolverEntry("slpy.learn.solvers.sgd:Sgd", _SVM | _RATE),
+    "sgd": SolverEntry("sgd:Sgd", SVM, is_online=True),
 }
+_SOLVER_OPTIONS = frozenset().union(*(entry.options for entry in SOLVERS.values()))
 SLACKS = ("l2", "l1")
 
 
@@ -83,9 +94,13 @@ class Settings:
     def solver_name(self) -> str:
         return self.solver or ("dcd" if self.n_jobs == 1 else "demi-dcd")
 
+    @property
+    def solver_entry(self) -> SolverEntry:
+        return SOLVERS[self.solver_name]
+
     def without_effect(self) -> list[str]:
         """The options that were given although the solver ignores them."""
-        ignored = (_SVM | _RATE | _JOBS) - SOLVERS[self.solver_name].options
+        ignored = _SOLVER_OPTIONS - self.solver_entry.options
         given = (f.name for f in fields(self) if getattr(self, f.name) != f.default)
         return [name for name in given if name in ignored]
 

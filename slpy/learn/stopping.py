@@ -1,19 +1,24 @@
-"""The duality gap at which training stops by default.
+"""When training stops: at a duality gap, after so many passes, or when dev scores stall."""
 
-The gap is relative to the objective. On noisy data with uneven losses, most of the objective is
-the penalty of dear examples that no weights get right, and even w = 0 is within a tenth of the
-optimum. A fixed gap would then be reached before anything is learned.
-"""
+from dataclasses import dataclass
+from typing import Self
 
-from slpy.learn.settings import Losses
+from slpy.learn.settings import Defaults, Losses, Settings
 from slpy.learn.solvers.base import Objectives, Setup
 
 # Below this gap, answers hardly change.
 NARROWEST_GAP = 0.001
+# A gap that the user or the losses narrow is given this many times the task's usual passes.
+_PASSES_FOR_OWN_TOL = 10
 
 
 class DefaultGap:
-    """The task's gap, narrowed to the part of the objective that learning can change."""
+    """The task's gap, narrowed to the part of the objective that learning can change.
+
+    The gap is relative to the objective. On noisy data with uneven losses, most of the objective
+    is the penalty of costly examples that no weights get right, and even w = 0 is within a tenth
+    of the optimum. A fixed gap would then be reached before anything is learned.
+    """
 
     def __init__(self, tol: float, losses: Losses, setup: Setup) -> None:
         power, weights = 2 if setup.squared_slack else 1, setup.example_weights
@@ -29,3 +34,39 @@ class DefaultGap:
         learnable = 1 - objectives.dual / self.untrained
         ordinary = min(1, self.ordinary / objectives.dual)
         return max(self.tol * learnable * ordinary, NARROWEST_GAP)
+
+
+@dataclass
+class StoppingRule:
+    """The limits of one problem's training, from the user's settings and the task's defaults."""
+
+    tol: float
+    epochs: int
+    patience: int | None
+    # Whether to warn if the passes run out before the gap is reached.
+    expects_gap: bool
+    default_gap: DefaultGap | None
+
+    @classmethod
+    def of(cls, settings: Settings, defaults: Defaults, setup: Setup) -> Self:
+        is_online = settings.solver_entry.is_online
+        default_gap = None
+        if defaults.losses and settings.tol is None and not is_online:
+            default_gap = DefaultGap(defaults.tol, defaults.losses, setup)
+        usual = defaults.online_epochs if is_online else defaults.epochs
+        may_be_narrow = settings.tol or default_gap
+        return cls(
+            tol=defaults.tol if settings.tol is None else settings.tol,
+            epochs=settings.epochs or usual * (_PASSES_FOR_OWN_TOL if may_be_narrow else 1),
+            patience=settings.patience,
+            expects_gap=bool(settings.tol) or not (settings.epochs or is_online),
+            default_gap=default_gap,
+        )
+
+    def follow(self, estimate: Objectives) -> None:
+        """Narrow a default gap to suit what is now known of the optimum."""
+        if self.default_gap:
+            self.tol = self.default_gap(estimate)
+
+    def is_out_of_patience(self, passes_without_gain: int) -> bool:
+        return self.patience is not None and passes_without_gain >= self.patience

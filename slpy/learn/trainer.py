@@ -6,24 +6,21 @@ from contextlib import closing
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 
 from slpy._ext.problems.problem import Problem
 from slpy.base.arrays import Doubles, Floats
 from slpy.base.errors import DataError, UsageError, warn
-from slpy.learn.settings import SOLVERS, Defaults, Settings
+from slpy.learn.reports import PassReport, ProblemReport, plain
+from slpy.learn.reports import Report as Report
+from slpy.learn.settings import Defaults, Settings
 from slpy.learn.solvers.base import Objectives, Setup, Solver
-from slpy.learn.stopping import DefaultGap
+from slpy.learn.stopping import StoppingRule
 from slpy.parallel.workers import process_count
-
-Report = dict[str, Any]
 
 # A pass sees each example just before improving it, and so overstates primal - dual.
 _TRUE_SHARE_OF_ESTIMATE = 0.55
-# A gap that the user or the losses narrow is given this many times the task's usual passes.
-_PASSES_FOR_OWN_TOL = 10
 
 
 class Observer:
@@ -36,10 +33,7 @@ class Observer:
         """Called many times a second."""
 
     def passed(self, entry: Report) -> None:
-        """A pass ended: `name`, `epoch`, `seconds`, and perhaps `primal`, `dual` and `dev`.
-
-        `estimated` is true where the objectives were seen in passing, under moving weights.
-        """
+        """A pass ended; the entry has the fields of a `PassReport`."""
 
     def finished(self, report: Report) -> None:
         """A problem was solved; the report is the one that the model keeps."""
@@ -88,7 +82,7 @@ class Trainer:
         setup = self._set_up(problem, defaults, prior, example_weights)
         if self.interrupted or not problem.n_examples:
             return setup.starting_weights()
-        solver_class = resolve_name(SOLVERS[self.settings.solver_name].location)
+        solver_class = resolve_name(f"slpy.learn.solvers.{self.settings.solver_entry.location}")
         with closing(solver_class(setup, self.observer.heartbeat)) as solver:
             run = _Run(self, solver, name, defaults, dev)
             try:
@@ -97,34 +91,32 @@ class Trainer:
                 if not self.survive_interrupt:
                     raise
                 self.interrupted = True
-                run.report["stopped_by"] = "interrupt"
+                run.report.stopped_by = "interrupt"
             weights = solver.last_weights() if run.best is None else run.best
         extremes = np.array([weights.min(initial=0), weights.max(initial=0)])
         if not np.isfinite(extremes).all():
             raise DataError("the weights overflowed; lower C, or make the feature values smaller")
-        if not extremes.any() and run.report.get("primal") and not self.interrupted:
+        if not extremes.any() and run.report.primal and not self.interrupted:
             warn(f"{name}: nothing was learned, as right and wrong answers have the same features")
-        self.reports.append(run.report)
-        self.observer.finished(run.report)
+        self.reports.append(plain(run.report))
+        self.observer.finished(self.reports[-1])
         run.warn_if_short()
         return weights
 
     def _set_up(
         self, problem: Problem, defaults: Defaults, prior: Floats | None, weights: Doubles | None
     ) -> Setup:
-        settings, options = self.settings, SOLVERS[self.settings.solver_name].options
-        if "C" in options and not problem.decodes_with_loss:
-            raise UsageError(
-                f"solver {settings.solver_name} needs the task's decode_with_loss;"
-                " define it, or use solver='perceptron'"
-            )
+        settings, entry = self.settings, self.settings.solver_entry
+        objective = entry.objective
+        if objective.needs and not getattr(problem, objective.needs):
+            raise UsageError(f"solver {settings.solver_name} needs {objective.if_lacking}")
         weights = np.ones(problem.n_examples) if weights is None else weights
         if len(weights) != problem.n_examples or (
             prior is not None and len(prior) != problem.n_weights
         ):
             raise ValueError("the prior or the example weights do not fit the problem")
-        processes = process_count(settings.n_jobs) if "n_jobs" in options else 1
-        rate = 1.0 if "C" in options else defaults.perceptron_rate
+        processes = process_count(settings.n_jobs) if entry.is_parallel else 1
+        rate = 1.0 if objective.is_regularised else defaults.perceptron_rate
         return Setup(
             problem,
             C=float(settings.C or defaults.C),
@@ -144,27 +136,21 @@ class _Run:
         self, trainer: Trainer, solver: Solver, name: str, defaults: Defaults, dev: Dev | None
     ) -> None:
         settings = trainer.settings
-        options = SOLVERS[settings.solver_name].options
-        is_online = "learning_rate" in options
+        entry = settings.solver_entry
         self.trainer, self.solver, self.dev = trainer, solver, dev
-        self.tol = defaults.tol if settings.tol is None else settings.tol
-        usual = defaults.online_epochs if is_online else defaults.epochs
-        self.default_gap = None
-        if defaults.losses and settings.tol is None and not is_online:
-            self.default_gap = DefaultGap(defaults.tol, defaults.losses, solver.setup)
-        may_be_narrow = settings.tol or self.default_gap
-        self.epochs = settings.epochs or usual * (_PASSES_FOR_OWN_TOL if may_be_narrow else 1)
-        self.expects_gap = bool(settings.tol) or not (settings.epochs or is_online)
-        self.report: Report = {"name": name, "solver": settings.solver_name, "epochs": 0}
-        if "C" in options:
-            self.report |= {"C": solver.setup.C, "slack": settings.slack or "l2"}
-        if is_online:
-            self.report["learning_rate"] = solver.setup.learning_rate
+        self.rule = StoppingRule.of(settings, defaults, solver.setup)
+        self.report = ProblemReport(
+            name,
+            settings.solver_name,
+            C=solver.setup.C if entry.objective.is_regularised else None,
+            slack=(settings.slack or "l2") if entry.objective.has_slack else None,
+            learning_rate=solver.setup.learning_rate if entry.is_online else None,
+        )
         self.best: Floats | None = None
         self.last_gain = 0
 
     def solve(self, rounds: int) -> None:
-        self.trainer.observer.started(self.report["name"], self.epochs)
+        self.trainer.observer.started(self.report.name, self.rule.epochs)
         objectives = self._run_passes()
         for _ in range(rounds - 1):
             changed = self.solver.setup.problem.complete(self.solver.weights())
@@ -172,70 +158,63 @@ class _Run:
                 break
             self.solver.gold_changed(changed)
             objectives = self._run_passes()
-        is_earlier = self.best is not None and self.report["best_epoch"] != self.report["epochs"]
-        if is_earlier or self.report["stopped_by"] == "patience":
+        is_earlier = self.best is not None and self.report.best_epoch != self.report.epochs
+        if is_earlier or self.report.stopped_by == "patience":
             objectives = self.solver.measure(self.best)
         if objectives:
-            self.report |= {**objectives._asdict(), "gap": objectives.gap}
-            self.report["gap_is_estimate"] = not self.solver.setup.problem.exact
+            self.report.primal, self.report.dual = objectives
+            self.report.gap = objectives.gap
+            self.report.gap_is_estimate = not self.solver.setup.problem.exact
 
     def warn_if_short(self) -> None:
-        report = self.report
-        if self.expects_gap and report["stopped_by"] == "epochs" and 0 < self.tol < self.last_gap:
+        report, rule = self.report, self.rule
+        if rule.expects_gap and report.stopped_by == "epochs" and 0 < rule.tol < self.last_gap:
             warn(
-                f"{report['name']}: the duality gap of {self.tol:.3g} was not reached; it is"
-                f" {self.last_gap:.3g} after {report['epochs']} passes: allow more epochs, or"
+                f"{report.name}: the duality gap of {rule.tol:.3g} was not reached; it is"
+                f" {self.last_gap:.3g} after {report.epochs} passes: allow more epochs, or"
                 " lower C, which makes the problem easier"
             )
 
     def _run_passes(self) -> Objectives | None:
         """Return the last weights' objectives, if they were measured."""
         # A measurement costs a pass, so it waits until it is likely to succeed.
-        share = _TRUE_SHARE_OF_ESTIMATE
-        for remaining in reversed(range(self.epochs)):
+        share, rule = _TRUE_SHARE_OF_ESTIMATE, self.rule
+        for remaining in reversed(range(rule.epochs)):
             started = perf_counter()
             estimate = objectives = self.solver.run_pass()
-            self.report["epochs"] += 1
-            if estimate and self.default_gap:
-                self.tol = self.default_gap(estimate)
-            is_measured = not remaining or bool(estimate and estimate.gap_times(share) <= self.tol)
+            self.report.epochs += 1
+            if estimate:
+                rule.follow(estimate)
+            is_measured = not remaining or bool(estimate and estimate.gap_times(share) <= rule.tol)
             if is_measured:
                 objectives = self.solver.measure()
             self.trainer.seconds += perf_counter() - started
             self._record(objectives, is_measured)
             self.last_gap = objectives.gap if objectives else 0.0
             if is_measured and estimate and objectives:
-                if objectives.gap <= self.tol:
-                    self.report["stopped_by"] = "tol"
+                if objectives.gap <= rule.tol:
+                    self.report.stopped_by = "tol"
                     return objectives
                 share = min(2.0, objectives.excess / (estimate.excess or objectives.excess))
-            if self._is_out_of_patience():
-                self.report["stopped_by"] = "patience"
+            if self.dev and rule.is_out_of_patience(self.report.epochs - self.last_gain):
+                self.report.stopped_by = "patience"
                 return None
-        self.report["stopped_by"] = "epochs"
+        self.report.stopped_by = "epochs"
         return objectives
 
     def _record(self, objectives: Objectives | None, is_measured: bool) -> None:
         report = self.report
-        entry = {key: report[key] for key in ("name", "solver")}
-        entry |= {"epoch": report["epochs"], "seconds": self.trainer.seconds}
+        entry = PassReport(report.name, report.solver, report.epochs, self.trainer.seconds)
         if objectives:
-            is_exact = is_measured and self.solver.setup.problem.exact
-            entry |= {**objectives._asdict(), "estimated": not is_exact}
+            entry.primal, entry.dual = objectives
+            entry.estimated = not (is_measured and self.solver.setup.problem.exact)
         if self.dev:
             weights = self.solver.weights()
-            score = entry["dev"] = float(self.dev.score(weights))
+            entry.dev = float(self.dev.score(weights))
             sign = 1 if self.dev.higher_is_better else -1
-            gain = math.inf if self.best is None else sign * (score - report["dev"])
+            gain = math.inf if report.dev is None else sign * (entry.dev - report.dev)
             if gain > 0:
-                self.last_gain = report["epochs"]
-            if gain >= 0:  # of equal passes, the later is nearer the optimum
-                self.best = weights
-                report |= {"dev": score, "best_epoch": report["epochs"]}
-        self.trainer.observer.passed(entry)
-
-    def _is_out_of_patience(self) -> bool:
-        patience = self.trainer.settings.patience
-        if self.dev is None or patience is None:
-            return False
-        return bool(self.report["epochs"] - self.last_gain >= patience)
+                self.last_gain = report.epochs
+            if gain >= 0:  # if passes tie, the later one is nearer the optimum
+                self.best, report.dev, report.best_epoch = weights, entry.dev, report.epochs
+        self.trainer.observer.passed(plain(entry))

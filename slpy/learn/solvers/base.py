@@ -43,6 +43,8 @@ class Setup:
 
 
 class Objectives(NamedTuple):
+    """The objective's value at some weights, and a lower bound on its minimum."""
+
     primal: float
     dual: float
 
@@ -60,6 +62,8 @@ class Objectives(NamedTuple):
 
 
 class Solver(ABC):
+    """Learns one problem's weights, float32 [weight], a pass at a time."""
+
     def __init__(self, setup: Setup, on_heartbeat: Callable[[], None]) -> None:
         self.setup = setup
         self.workers: Workers | None = None
