@@ -24,7 +24,11 @@ def rarity(n_labels: int, own_features: bool) -> int:
 
 
 class Layout:
-    """Full rows come first, and then the cells of short rows; see emission.pyx."""
+    """Gives each feature a row in a flat vector of weights, [size].
+
+    Full rows, with a weight for every label, come first. Then come the short rows of rare
+    features, whose weights ("cells") each have a label beside them; see emission.pyx.
+    """
 
     def __init__(self, n_labels: int, is_full: Mask, offsets: Offsets, labels: ShortIds) -> None:
         width = rows.row_width(n_labels)
@@ -61,9 +65,14 @@ class Layout:
         return cls(weights.n_labels, is_full, weights.offsets, weights.labels)
 
     def bind(self, items: Items) -> Emissions:
+        emissions = self.emissions()
+        emissions.bind(*items)
+        return emissions
+
+    def emissions(self) -> Emissions:
+        """With no items yet."""
         addresses, first_cell, cell_labels = self._placement
-        addressed = rows.address_items(*items, addresses, first_cell)
-        return Emissions(self.n_labels, first_cell, cell_labels, *addressed)
+        return Emissions(self.n_labels, first_cell, cell_labels, addresses)
 
     def vector(self, weights: Weights) -> Floats:
         """The weights that this layout was made for, laid out. It is never empty."""

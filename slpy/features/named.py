@@ -21,7 +21,7 @@ _KNOWN_SHARE = 0.02
 
 
 class NamedFeatures:
-    """The names of a model's features, and how their values are scaled."""
+    """The names of a model's features, [feature], and how their values are scaled."""
 
     def __init__(self, names: list[str], scaling: Scaling | None = None) -> None:
         self.names = names

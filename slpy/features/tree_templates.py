@@ -27,6 +27,8 @@ _LARGEST_WEIGHT = 1e25
 
 @dataclass(frozen=True)
 class Templates:
+    """The templates of one stage of the parser, and the size of the table that they hash into."""
+
     # In the order of the compiled module that applies them.
     families: Mapping[str, list[str]]
     table_bits: int
@@ -88,7 +90,7 @@ class Templates:
 
 @dataclass(frozen=True)
 class HashedWeights:
-    """Templates with their weights. These may run on past the table's end; see relations.py."""
+    """Templates with their weights, [table_size]. More may follow the table; see relations.py."""
 
     templates: Templates
     weights: Floats

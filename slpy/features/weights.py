@@ -7,11 +7,16 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from slpy.base.arrays import Floats, Ids, Mask, Offsets, ShortIds, offsets_of
+from slpy._ext.features.rounding import count_sizes, round_weights
+from slpy.base.arrays import Floats, Ids, Mask, Offsets, ShortIds, offsets_of, zero_weights
 from slpy.base.state import State, require, stored_array
 
 # A label must fit 15 bits.
 MOST_LABELS = 2**15 - 1
+# Up to so many weights, a model is small enough as it is.
+FEW_WEIGHTS = 200_000
+# A larger one loses its smallest weights, which hold this share of the squared norm.
+DROPPED_SHARE = 0.02
 
 
 class Items(NamedTuple):
@@ -27,7 +32,10 @@ class Items(NamedTuple):
 
 @dataclass(frozen=True)
 class Weights:
-    """A sparse row for each feature."""
+    """A sparse [feature, label] matrix.
+
+    Feature f has the `values` from `offsets[f]` to `offsets[f + 1]`, for those `labels`.
+    """
 
     n_labels: int
     offsets: Offsets
@@ -75,15 +83,40 @@ class Weights:
     def state(self) -> State:
         small = np.min_scalar_type(self.n_labels)
         lengths, labels = np.diff(self.offsets).astype(small), self.labels.astype(small)
-        return {"lengths": lengths, "labels": labels, "values": self.values}
+        return {"lengths": lengths, "labels": labels, "values": _narrowed(self.values)}
 
     @classmethod
     def from_state(cls, state: State, n_features: int, n_labels: int) -> Self:
         offsets = offsets_of(_stored_numbers(state["lengths"], n_features))
         labels = _stored_numbers(state["labels"], int(offsets[-1]))
-        values = stored_array(state["values"], np.float32, labels.shape)
+        values = stored_array(_widened(state["values"]), np.float32, labels.shape)
         require(labels.max(initial=0) < n_labels <= MOST_LABELS and np.isfinite(values).all())
         return cls(n_labels, offsets, labels, values)
+
+
+def compacted(w: Floats) -> Floats:
+    """Many weights, without those near zero and in half the bits; or a few, as they are."""
+    counts = count_sizes(w.view(np.uint32))
+    sizes = np.flatnonzero(counts)
+    if counts.sum() <= FEW_WEIGHTS or not np.isfinite(_widened(sizes.astype(np.uint16))).all():
+        return w
+    squares = np.cumsum(counts[sizes] * _widened(sizes.astype(np.uint16)).astype(np.float64) ** 2)
+    smallest = sizes[np.searchsorted(squares, DROPPED_SHARE * squares[-1])]
+    result = zero_weights(len(w))
+    round_weights(w.view(np.uint32), int(smallest), result.view(np.uint32))
+    return result
+
+
+def _narrowed(values: Floats) -> NDArray[Any]:
+    """The top 16 bits of each value, if that loses nothing."""
+    bits = values.view(np.uint32)
+    return values if (bits & 0xFFFF).any() else (bits >> 16).astype(np.uint16)
+
+
+def _widened(stored: NDArray[Any]) -> NDArray[Any]:
+    if stored.dtype != np.uint16:
+        return stored
+    return (stored.astype(np.uint32) << 16).view(np.float32)
 
 
 def _stored_numbers(array: NDArray[Any], size: int) -> ShortIds:

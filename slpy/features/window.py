@@ -1,6 +1,6 @@
 """The features that templates find in the text around each token."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import zip_longest
@@ -9,22 +9,21 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from slpy._ext.features.attribute_hashes import AttributeHasher
 from slpy._ext.features.window_index import LONGEST_REACH, WindowIndex
-from slpy._ext.features.word_views import code_points, hash_views, view_text
 from slpy.base.arrays import Ids, Mask, Offsets, offsets_of
 from slpy.base.state import State, require, stored_array, stored_strings
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
+from slpy.features.attributes import ATTRIBUTES
 from slpy.features.weights import Items
-from slpy.features.window_templates import VIEWS, Part, Template
+from slpy.features.window_templates import Part, Template
 from slpy.tasks.tagging.columns import input_column
 
 # What a template finds before and after a sentence, under CRF++'s names.
 OUTSIDE = [f"_B{k + (k >= 0):+}" for k in range(-LONGEST_REACH, LONGEST_REACH)]
 
 Hashes = NDArray[np.uint64]
-# From sentence offsets, cells and hashes to the tokens' features.
-Finder = Callable[[Offsets, Ids, Hashes], Items]
 
 
 def _none() -> Ids:
@@ -33,12 +32,14 @@ def _none() -> Ids:
 
 @dataclass(frozen=True)
 class WindowFeatures:
+    """A tagger's templates, and the numbered features that they found in training."""
+
     columns: Sequence[str]
     templates: Sequence[Template]
-    # All text seen in training, and for each column which of it was seen there.
+    # All text seen in training, and [column][string]: whether it was seen in that column.
     strings: list[str] = field(default_factory=list)
     seen: Sequence[Mask] = ()
-    # Each feature's template, and end to end the strings of its parts; see window_index.pyx.
+    # [feature]: its template. And end to end, the strings of its parts; see window_index.pyx.
     feature_templates: Ids = field(default_factory=_none)
     feature_strings: Ids = field(default_factory=_none)
 
@@ -47,21 +48,19 @@ class WindowFeatures:
 
     def items(self, corpus: Corpus) -> Items:
         strings, cells = self.cells(corpus)
-        return self.finder(self.templates)(corpus.offsets, cells, self.hashes(strings))
+        index, cells = self.index_for(self.templates), cells + len(OUTSIDE)
+        return _items(index.extract(corpus.offsets, cells, self.hashes(strings), grow=False)[0])
 
     def cells(self, corpus: Corpus) -> tuple[list[str], Ids]:
-        """The corpus's strings, and [column, token] positions among their `hashes`."""
+        """The corpus's strings, and [column, token] positions among them."""
         columns = [input_column(corpus, name) for name in self.columns]
-        starts = offsets_of([len(column.strings) for column in columns]) + len(OUTSIDE)
+        starts = offsets_of([len(column.strings) for column in columns])
         cells = np.stack([c.ids + int(k) for c, k in zip(columns, starts, strict=False)])
         return [string for column in columns for string in column.strings], cells
 
-    def finder(self, templates: Sequence[Template]) -> Finder:
-        """For some of the templates, which may have been moved to other places."""
-        index = self._index.sharing(*self._compiled(templates))
-        return lambda offsets, cells, hashes: _items(
-            index.extract(offsets, cells, hashes, False)[0]
-        )
+    def index_for(self, templates: Sequence[Template]) -> WindowIndex:
+        """Finds these features by some of the templates, which may be moved to other places."""
+        return self._index.sharing(*self._compiled(templates))
 
     def extended(self, corpus: Corpus) -> tuple[Self, Items]:
         """These features and after them the corpus's new ones; and the corpus's items."""
@@ -107,13 +106,14 @@ class WindowFeatures:
         return "".join(piece + text for piece, text in zip_longest(pieces, texts, fillvalue=""))
 
     def state(self) -> State:
+        is_short = len(OUTSIDE) + len(self.strings) <= 2**16
         return {
             "columns": list(self.columns),
             "templates": list(self.templates),
             "strings": self.strings,
             "seen": np.array(self.seen, np.uint8),
             "feature_templates": self.feature_templates.astype(np.uint16),
-            "feature_strings": self.feature_strings,
+            "feature_strings": self.feature_strings.astype(np.uint16 if is_short else np.int32),
         }
 
     @classmethod
@@ -123,12 +123,12 @@ class WindowFeatures:
             Template(tuple(stored_strings(list(pieces))), tuple(Part(*part) for part in parts))
             for pieces, parts in state["templates"]
         ]
-        for column, distance, view in (part for _, parts in templates for part in parts):
-            require(type(column) is type(distance) is int and view in VIEWS)
+        for column, distance, attribute in (part for _, parts in templates for part in parts):
+            require(type(column) is type(distance) is int and attribute in ATTRIBUTES)
             require(0 <= column < len(columns) and abs(distance) <= LONGEST_REACH)
         seen = stored_array(state["seen"], np.uint8, (len(columns), len(strings))) > 0
         feature_templates = stored_array(state["feature_templates"], np.uint16).astype(np.int32)
-        ids = stored_array(state["feature_strings"], np.int32)
+        ids = stored_array(state["feature_strings"].astype(np.int32, casting="safe"), np.int32)
         features = cls(columns, templates, strings, list(seen), feature_templates, ids)
         require(columns and templates and features._part_counts.sum() == len(ids))
         require(ids.min(initial=0) >= 0 and ids.max(initial=0) < len(OUTSIDE) + len(strings))
@@ -145,8 +145,8 @@ class WindowFeatures:
         return offsets_of(self._part_counts)
 
     @cached_property
-    def _views(self) -> list[str]:
-        return sorted({part.view for _, parts in self.templates for part in parts})
+    def _attributes(self) -> list[str]:
+        return sorted({part.attribute for _, parts in self.templates for part in parts})
 
     @cached_property
     def _index(self) -> WindowIndex:
@@ -165,30 +165,27 @@ class WindowFeatures:
             [names.index(template.pieces) + 1 for template in templates],
             offsets_of([len(template.parts) for template in templates]),
             [places.index(part[:2]) for part in parts],
-            [self._views.index(part.view) for part in parts],
+            [self._attributes.index(part.attribute) for part in parts],
             [column for column, _ in places],
             [distance for _, distance in places],
         )
         return [np.array(array, np.int64) for array in arrays]
 
+    def hasher(self) -> AttributeHasher:
+        return AttributeHasher([ATTRIBUTES[name] for name in self._attributes])
+
     def hashes(self, strings: list[str]) -> Hashes:
-        """[view, string], with the places outside a sentence first."""
-        hashes = np.empty((len(self._views), len(OUTSIDE) + len(strings)), np.uint64)
+        """[attribute, string], with the places outside a sentence first."""
         # Even, unlike the hash of any text, and far apart.
-        hashes[:, : len(OUTSIDE)] = np.arange(1, len(OUTSIDE) + 1, dtype=np.uint64) << 41
-        texts = {False: code_points(strings), True: code_points(list(map(str.lower, strings)))}
-        for row, (kind, size, lower_case) in zip(
-            hashes, map(VIEWS.__getitem__, self._views), strict=True
-        ):
-            hash_views(*texts[lower_case], kind, size, row[len(OUTSIDE) :])
-        return hashes
+        outside = np.arange(1, len(OUTSIDE) + 1, dtype=np.uint64) * np.uint64(0xD1342543DE82EF96)
+        return np.hstack(
+            [np.tile(outside, (len(self._attributes), 1)), self.hasher().hashes(strings)]
+        )
 
     def _text(self, part: Part, string: int) -> str:
         if string < len(OUTSIDE):
             return OUTSIDE[string]
-        kind, size, lower_case = VIEWS[part.view]
-        text = self.strings[string - len(OUTSIDE)]
-        return view_text(text.lower() if lower_case else text, kind, size)
+        return ATTRIBUTES[part.attribute].of([self.strings[string - len(OUTSIDE)]])[0]
 
 
 def _items(features: Ids) -> Items:

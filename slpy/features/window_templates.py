@@ -3,33 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from slpy._ext.features.word_views import KINDS
-
-
-class View(NamedTuple):
-    kind: int
-    size: int = 0
-    lower_case: bool = False
-
-
-# Saved models use these names, so none may change its meaning.
-VIEWS = {
-    "word": View(KINDS["whole"]),
-    "lower": View(KINDS["whole"], lower_case=True),
-    "shape": View(KINDS["shape"]),
-    **{
-        f"{kind}{size}": View(KINDS[kind], size, lower_case=True)
-        for kind in ("prefix", "suffix")
-        for size in range(1, 9)
-    },
-}
-
 
 class Part(NamedTuple):
+    """One attribute of the cell that lies at some distance from the token."""
+
     # A position among the columns that the model reads. The first holds the word.
     column: int
     distance: int
-    view: str = "word"
+    # A name in attributes.py.
+    attribute: str = "word"
 
 
 class Template(NamedTuple):
@@ -73,11 +55,11 @@ def built_in(columns: Sequence[str]) -> list[Template]:
 
 
 def _parse(text: str, column: int, column_name: str) -> Template:
-    """`tag` stands for the cell of the given column; any other name is a view of the word."""
+    """`tag` stands for the cell of the given column; any other name is an attribute of the word."""
     parts = []
     for part in text.split():
-        view, distance = part.removesuffix("]").split("[")
-        is_tag = view == "tag"
-        parts.append(Part(column, int(distance)) if is_tag else Part(0, int(distance), view))
+        attribute, distance = part.removesuffix("]").split("[")
+        is_tag = attribute == "tag"
+        parts.append(Part(column, int(distance)) if is_tag else Part(0, int(distance), attribute))
     name = text.replace("tag", column_name).replace(" ", "|")
     return Template((f"{name}=", *["|"] * (len(parts) - 1), ""), tuple(parts))

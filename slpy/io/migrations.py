@@ -3,6 +3,7 @@
 A step edits plain dicts and imports no task, so it stays right however the tasks change.
 """
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -29,6 +30,9 @@ def _version_1_to_2(state: dict[str, Any]) -> None:
     if window := model.get("window"):
         for name in "templates", "strings":
             window[f"feature_{name}"] = window.pop(f"witness_{name}")
+    if state["task"] == "dep":
+        for stage in filter(None, (model["heads"], model["heads"]["pruner"], model["relations"])):
+            _rename_parser_attributes(stage["table"]["templates"]["families"])
     # Where each task keeps the features of input that brings its own, which were not scaled.
     place = {"multiclass": "input", "rerank": "features", "pos": "named", "seq": "named"}
     if "names" in (features := model.get(place.get(state["task"]), {})):
@@ -38,6 +42,13 @@ def _version_1_to_2(state: dict[str, Any]) -> None:
             "is_dense": np.empty(0, np.uint8),
             "bound": None,
         }
+
+
+def _rename_parser_attributes(families: dict[str, list[str]]) -> None:
+    """The parser had a `lower` and a `shape` of its own, which were not the tagger's."""
+    for old, new in ("lower", "normalised"), ("shape", "initial"):
+        for templates in families.values():
+            templates[:] = [re.sub(rf":{old}\b", f":{new}", template) for template in templates]
 
 
 # Step k leads from version k + 1 to the next.

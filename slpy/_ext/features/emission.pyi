@@ -6,13 +6,7 @@ class Emissions:
     n_weights: int
     width: int
     def __init__(
-        self,
-        n_labels: int,
-        first_cell: int,
-        cell_labels: ShortIds,
-        bounds: Offsets,
-        addresses: Ids,
-        values: Floats | None,
+        self, n_labels: int, first_cell: int, cell_labels: ShortIds, address_of: Ids
     ) -> None: ...
-    def start_from(self, base: Floats, starts: Ids) -> None: ...
+    def bind(self, offsets: Offsets, features: Ids, values: Floats | None) -> None: ...
     def scores(self, w: Floats, start: int, stop: int) -> Floats: ...

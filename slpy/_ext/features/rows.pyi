@@ -15,9 +15,6 @@ def labels_seen(
 def place_rows(
     is_full: Mask, offsets: Offsets, labels: ShortIds, width: int
 ) -> tuple[Ids, int, ShortIds]: ...
-def address_items(
-    offsets: Offsets, features: Ids, values: Floats | None, address_of: Ids, first_cell: int
-) -> tuple[Offsets, Ids, Floats | None]: ...
 def fill_rows(
     w: Floats,
     address_of: Ids,

@@ -8,12 +8,14 @@ LONGEST_REACH: int
 class WindowIndex:
     @property
     def n_features(self) -> int: ...
+    @property
+    def n_templates(self) -> int: ...
     def __init__(
         self,
         families: Offsets,
         part_offsets: Offsets,
         part_places: Offsets,
-        part_views: Offsets,
+        part_attributes: Offsets,
         columns: Offsets,
         distances: Offsets,
     ) -> None: ...
@@ -22,5 +24,3 @@ class WindowIndex:
     def extract(
         self, offsets: Offsets, cells: Ids, hashes: NDArray[np.uint64], grow: bool
     ) -> tuple[Ids, Ids, Ids]: ...
-
-def strings_around(offsets: Offsets, cells: Ids, distances: Offsets) -> Ids: ...

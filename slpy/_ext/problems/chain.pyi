@@ -1,7 +1,6 @@
-from slpy._ext.decode.viterbi import Viterbi
 from slpy._ext.features.emission import Emissions
 from slpy._ext.problems.problem import Problem
-from slpy.base.arrays import Floats, Ids, Offsets, ShortIds
+from slpy.base.arrays import Ids, Offsets, ShortIds
 
 class ChainProblem(Problem):
     def __init__(
@@ -11,7 +10,3 @@ class ChainProblem(Problem):
         gold: Ids,
         transitions: tuple[Offsets, ShortIds],
     ) -> None: ...
-
-def label_sentences(
-    emissions: Emissions, w: Floats, offsets: Offsets, viterbi: Viterbi, fixed: Ids | None = None
-) -> Ids: ...

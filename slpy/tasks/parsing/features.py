@@ -16,12 +16,12 @@ from slpy.features.tree_templates import Templates
 
 # The first attribute whose column is in use.
 _MEANINGS = {
-    "word": ("form:lower",),
-    "stem": ("lemma:lower", "form:first4"),
+    "word": ("form:normalised",),
+    "stem": ("lemma:normalised", "form:first4"),
     "end": ("form:last2",),
     "letter": ("form:last1",),
     "suffix": ("form:last3",),
-    "shape": ("form:shape",),
+    "shape": ("form:initial",),
     "pos": ("upos", "xpos:first2", "form:last2"),
     "tag": ("xpos", "upos", "form:last3"),
     "feats": ("feats",),

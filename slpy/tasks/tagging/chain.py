@@ -1,5 +1,6 @@
 """One target column's labels and weights: how they are learned, and how they label tokens."""
 
+import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +11,8 @@ import numpy as np
 
 from slpy._ext.decode.viterbi import Viterbi
 from slpy._ext.features.emission import Emissions
-from slpy._ext.problems.chain import ChainProblem, label_sentences
+from slpy._ext.problems.chain import ChainProblem
+from slpy._ext.problems.labelling import label_sentences
 from slpy.base import limits
 from slpy.base.arrays import Floats, Ids, Mask, Offsets, offsets_of
 from slpy.base.errors import DataError
@@ -19,7 +21,7 @@ from slpy.data import spans
 from slpy.data.column import Column
 from slpy.data.corpus import Corpus
 from slpy.features.layout import FULL_ROW_LABELS, Layout
-from slpy.features.weights import Items, Weights
+from slpy.features.weights import Items, Weights, compacted
 from slpy.tasks.tagging.nbest import best_paths
 
 # Among very many labels, one that was followed by this share of them may be followed by any.
@@ -28,9 +30,12 @@ FULL_TRANSITION_SHARE = 1 / 8
 
 @dataclass(frozen=True)
 class Chain:
+    """A first-order chain: a labelling scores the sum of its emissions and its transitions."""
+
     labels: list[str]
+    # [feature, label]
     emissions: Weights
-    # A row for each previous label, and a last one for the start.
+    # [previous label, label], with a last row for the start.
     transitions: Weights
     # The span scheme that predictions keep to.
     scheme: str | None = None
@@ -56,17 +61,20 @@ class Chain:
         return replace(self, emissions=self.emissions.without_unused(kept))
 
     @cached_property
+    def layout(self) -> Layout:
+        return Layout.for_prediction(self.emissions)
+
+    @cached_property
     def w(self) -> Floats:
         """The emission weights, laid out for what `bind` returns."""
-        return self._layout.vector(self.emissions)
+        return self.layout.vector(self.emissions)
 
     def bind(self, items: Items) -> Emissions:
-        return self._layout.bind(items)
+        return self.layout.bind(items)
 
     def predict(self, emissions: Emissions, offsets: Offsets, fixed: Ids | None = None) -> Ids:
-        viterbi = self.viterbi()
-        viterbi.set_transitions(self.transitions.values)
-        return label_sentences(emissions, self.w, offsets, viterbi, fixed)
+        """[token]: the best labels. Where `fixed` is not -1, it is the only one allowed."""
+        return label_sentences(emissions, self.w, offsets, self.decoder(), fixed)
 
     def best(
         self, emissions: Emissions, offsets: Offsets, count: int, fixed: Ids | None = None
@@ -81,8 +89,17 @@ class Chain:
                 scores[(wanted >= 0) & (wanted != np.arange(len(self.labels)))] = -np.inf
             yield best_paths(viterbi, matrix, scores, count)
 
+    def decoder(self) -> Viterbi:
+        """This thread's Viterbi, with the transitions' scores. Threads may share a model."""
+        if not hasattr(self._thread, "viterbi"):
+            viterbi = self.viterbi()
+            viterbi.set_transitions(self.transitions.values)
+            self._thread.viterbi = viterbi
+        decoder: Viterbi = self._thread.viterbi
+        return decoder
+
     def viterbi(self) -> Viterbi:
-        """A new one each time: it has scratch memory, and threads may share a model."""
+        """A new one, with no scores yet."""
         return Viterbi(self.transitions.offsets, self.transitions.labels, self._penalties)
 
     def state(self) -> State:
@@ -103,8 +120,8 @@ class Chain:
         return spans.penalties(self.labels, self.scheme)
 
     @cached_property
-    def _layout(self) -> Layout:
-        return Layout.for_prediction(self.emissions)
+    def _thread(self) -> threading.local:
+        return threading.local()
 
 
 class ChainTraining:
@@ -122,6 +139,8 @@ class ChainTraining:
         if has_transitions:
             start = replace(start, transitions=_with_room(start.transitions, gold, offsets))
         self.start = start
+        # A user's own features may have any scale, so a weight's size says little.
+        self._is_compacted = items.values is None
         self.layout = Layout.for_training(items, gold, start.emissions, rare_below)
         # The scheme is left out: learning to avoid its faults gave better spans than barring them.
         transitions = start.transitions.offsets, start.transitions.labels
@@ -137,13 +156,18 @@ class ChainTraining:
 
         def label(w: Floats) -> Ids:
             viterbi.set_transitions(w[self.layout.size : -1])
-            return label_sentences(emissions, w, offsets, viterbi)
+            return label_sentences(emissions, self._as_saved(w), offsets, viterbi)
 
         return label
 
     def chain(self, w: Floats) -> Chain:
         transitions = replace(self.start.transitions, values=w[self.layout.size : -1].copy())
-        return replace(self.start, emissions=self.layout.weights(w), transitions=transitions)
+        emissions = self.layout.weights(self._as_saved(w))
+        return replace(self.start, emissions=emissions, transitions=transitions)
+
+    def _as_saved(self, w: Floats) -> Floats:
+        """The emission weights as the model will have them, so that a dev score is the model's."""
+        return compacted(w[: max(self.layout.size, 1)]) if self._is_compacted else w
 
 
 def check_lattice(corpus: Corpus, n_labels: int) -> None:

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -72,3 +73,15 @@ def test_threads_may_share_a_model(model_and_text, monkeypatch):
     sentences = [*range(text.n_groups)] * 5
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(labels, sentences)) == list(map(labels, sentences))
+
+
+def test_a_list_of_words_gets_the_labels_of_its_corpus(samples, monkeypatch):
+    monkeypatch.setattr(token_scores, "KEPT_STRINGS", 12)
+    train, test = (read(samples / f"{p}.conllu", ReadOptions("pos")) for p in ("train", "test"))
+    model = PosModel.train(TrainingData(train), Trainer(Settings()))
+    scores, words = TokenScores(model.features, model.chains), test.columns["form"].cells()
+    for name, expected in model.predict(test).items():
+        label = scores.word_labeller(name).label
+        found = [label(words[start:stop]) for start, stop in pairwise(test.offsets)]
+        assert [tag for tags in found for tag in tags] == expected.cells()
+        assert label([]) == []

@@ -40,40 +40,49 @@ INLINED void keep_higher(lanes_t *kept, const lanes_t *other) {
         default: STRIP(at, 8);                          \
         }
 
-INLINED void sum_strip(float *out, const float *w, const int32_t *starts, const float *values,
-                       size_t count, int keep, int n) {
-    lanes_t sums[8] = {{0}};
-    if (keep)
-        for (int v = 0; v < n; v++) sums[v] = ((lanes_t *)out)[v];
+INLINED void add_strips(lanes_t *sums, const float *w, const int32_t *starts, const float *values,
+                        size_t count, int n) {
     if (values)
         for (size_t k = 0; k < count; k++)
             for (int v = 0; v < n; v++) sums[v] += values[k] * ((const lanes_t *)(w + starts[k]))[v];
     else
         for (size_t k = 0; k < count; k++)
             for (int v = 0; v < n; v++) sums[v] += ((const lanes_t *)(w + starts[k]))[v];
+}
+
+INLINED void sum_strip(float *out, const float *w, const int32_t *starts, const float *values,
+                       size_t count, const float *other, const int32_t *other_starts,
+                       size_t other_count, int n) {
+    lanes_t sums[8] = {{0}};
+    add_strips(sums, w, starts, values, count, n);
+    add_strips(sums, other, other_starts, NULL, other_count, n);
     for (int v = 0; v < n; v++) ((lanes_t *)out)[v] = sums[v];
 }
 
 /* out = the sum over k of values[k] times the row at w + starts[k]. NULL values are all 1. */
 KERNEL void sum_rows(float *out, size_t width, const float *w, const int32_t *starts,
                      const float *values, size_t count) {
-#define SUM(at, n) sum_strip(out + at, w + at, starts, values, count, 0, n)
+#define SUM(at, n) sum_strip(out + at, w + at, starts, values, count, NULL, NULL, 0, n)
     FOR_EACH_STRIP(width, SUM)
 #undef SUM
 }
 
-/* out += the rows at w + starts[k]. */
-KERNEL void add_more_rows(float *out, size_t width, const float *w, const int32_t *starts,
-                          size_t count) {
-#define ADD(at, n) sum_strip(out + at, w + at, starts, NULL, count, 1, n)
-    FOR_EACH_STRIP(width, ADD)
-#undef ADD
+/* out = the sum of the rows at w + starts[k] and of those at other + other_starts[k]. */
+KERNEL void sum_two_tables(float *out, size_t width, const float *w, const int32_t *starts,
+                           size_t count, const float *other, const int32_t *other_starts,
+                           size_t other_count) {
+#define SUM(at, n) \
+    sum_strip(out + at, w + at, starts, NULL, count, other + at, other_starts, other_count, n)
+    FOR_EACH_STRIP(width, SUM)
+#undef SUM
 }
 
 INLINED void max_strip(float *out, const float *matrix, size_t width, const uint16_t *rows,
-                       const float *shifts, size_t count, int n) {
+                       const float *shifts, size_t count, int keep, int n) {
     lanes_t highest[8];
-    for (int v = 0; v < n; v++) highest[v] = ((lanes_t *)out)[v];
+    for (int v = 0; v < n; v++) highest[v] = (lanes_t){0} - __builtin_inff();
+    if (keep)
+        for (int v = 0; v < n; v++) highest[v] = ((lanes_t *)out)[v];
     for (size_t k = 0; k < count; k++)
         for (int v = 0; v < n; v++) {
             lanes_t shifted = shifts[rows[k]] + ((const lanes_t *)(matrix + rows[k] * width))[v];
@@ -82,10 +91,10 @@ INLINED void max_strip(float *out, const float *matrix, size_t width, const uint
     for (int v = 0; v < n; v++) ((lanes_t *)out)[v] = highest[v];
 }
 
-/* out = the maximum of itself and of shifts[r] + matrix[r], for each r in rows. */
+/* out = the maximum of shifts[r] + matrix[r] for each r in rows, and with `keep` of itself. */
 KERNEL void max_rows(float *out, size_t width, const float *matrix, const uint16_t *rows,
-                     const float *shifts, size_t count) {
-#define MAX(at, n) max_strip(out + at, matrix + at, width, rows, shifts, count, n)
+                     const float *shifts, size_t count, int keep) {
+#define MAX(at, n) max_strip(out + at, matrix + at, width, rows, shifts, count, keep, n)
     FOR_EACH_STRIP(width, MAX)
 #undef MAX
 }
@@ -97,15 +106,43 @@ INLINED float highest_lane(const lanes_t *lanes) {
     return higher(higher(half[0], half[2]), higher(half[1], half[3]));
 }
 
-/* out = row + other + shift. Returns the highest result. */
-KERNEL float add_rows(float *out, size_t width, const float *row, const float *other, float shift) {
-    lanes_t highest = (lanes_t){0} - __builtin_inff();
+typedef struct {
+    float low, high;
+} range_t;
+
+/* out += row + shift. Returns the highest of out + margins, and the highest of out. */
+KERNEL range_t add_row(float *out, size_t width, const float *row, float shift,
+                       const float *margins) {
+    lanes_t high = (lanes_t){0} - __builtin_inff(), low = high;
     for (size_t at = 0; at < width; at += LANES) {
-        lanes_t sum = *(const lanes_t *)(row + at) + shift + *(const lanes_t *)(other + at);
+        lanes_t sum = *(const lanes_t *)(row + at) + shift + *(lanes_t *)(out + at);
+        lanes_t lowered = sum + *(const lanes_t *)(margins + at);
         *(lanes_t *)(out + at) = sum;
-        keep_higher(&highest, &sum);
+        keep_higher(&high, &sum);
+        keep_higher(&low, &lowered);
     }
-    return highest_lane(&highest);
+    return (range_t){highest_lane(&low), highest_lane(&high)};
+}
+
+/* out = row + other, for any count. Returns the lowest and the highest result. */
+KERNEL range_t store_sum(float *out, size_t count, const float *row, const float *other) {
+    lanes_t high = (lanes_t){0} - __builtin_inff(), negated_low = high;
+    if (count < LANES) {
+        range_t range = {__builtin_inff(), -__builtin_inff()};
+        for (size_t at = 0; at < count; at++) {
+            out[at] = row[at] + other[at];
+            range = (range_t){-higher(-range.low, -out[at]), higher(range.high, out[at])};
+        }
+        return range;
+    }
+    for (size_t start = 0; start < count; start += LANES) {
+        size_t at = start + LANES > count ? count - LANES : start; /* the last vector overlaps */
+        lanes_t sum = *(const lanes_t *)(row + at) + *(const lanes_t *)(other + at), negated = -sum;
+        *(lanes_t *)(out + at) = sum;
+        keep_higher(&high, &sum);
+        keep_higher(&negated_low, &negated);
+    }
+    return (range_t){-highest_lane(&negated_low), highest_lane(&high)};
 }
 
 KERNEL float row_max(const float *row, size_t width) {
@@ -125,23 +162,28 @@ KERNEL float lowest_sum(size_t width, const float *row, const float *other) {
     return -highest_lane(&highest);
 }
 
+/* Bit k says whether lane k is at least `floor`. */
+INLINED uint64_t lanes_above(const lanes_t *lanes, float floor) {
+    uint64_t bits = 0;
+#ifdef __SSE__
+    typedef float half_t __attribute__((vector_size(16), aligned(4), may_alias));
+    for (int half = 0; half < LANES / 4; half++)
+        bits |= __builtin_ia32_movmskps((half_t)(((const half_t *)lanes)[half] >= floor)) << 4 * half;
+#else
+    for (int lane = 0; lane < LANES; lane++) bits |= (uint64_t)((*lanes)[lane] >= floor) << lane;
+#endif
+    return bits;
+}
+
 /* Lists the places where row + other is at least `floor`, and returns how many there are. */
 KERNEL size_t places_above(uint16_t *places, size_t width, const float *row, const float *other,
                            float floor) {
-    typedef uint32_t bits_t __attribute__((vector_size(4 * LANES)));
     size_t count = 0;
     for (size_t start = 0; start < width; start += 64) {
         uint64_t found = 0;
-        for (size_t half = 0; half < 64; half += 32) {
-            bits_t bits = {0}, bit = {1, 2, 4, 8, 16, 32, 64, 128};
-            for (size_t at = start + half; at < width && at < start + half + 32; at += LANES) {
-                lanes_t sum = *(const lanes_t *)(row + at) + *(const lanes_t *)(other + at);
-                bits |= bit & (bits_t)(sum >= floor);
-                bit <<= LANES;
-            }
-            uint32_t merged = 0;
-            for (int lane = 0; lane < LANES; lane++) merged |= bits[lane];
-            found |= (uint64_t)merged << half;
+        for (size_t at = start; at < width && at < start + 64; at += LANES) {
+            lanes_t sum = *(const lanes_t *)(row + at) + *(const lanes_t *)(other + at);
+            found |= lanes_above(&sum, floor) << (at - start);
         }
         for (; found; found &= found - 1) places[count++] = start + __builtin_ctzll(found);
     }

@@ -7,14 +7,19 @@ cdef extern from "vector.h" nogil:
         float* out, size_t width, const float* w, const int32_t* starts, const float* values,
         size_t count,
     )
-    void add_more_rows(
-        float* out, size_t width, const float* w, const int32_t* starts, size_t count
+    void sum_two_tables(
+        float* out, size_t width, const float* w, const int32_t* starts, size_t count,
+        const float* other, const int32_t* other_starts, size_t other_count,
     )
     void max_rows(
         float* out, size_t width, const float* matrix, const uint16_t* rows, const float* shifts,
-        size_t count,
+        size_t count, bint keep,
     )
-    float add_rows(float* out, size_t width, const float* row, const float* other, float shift)
+    ctypedef struct range_t:
+        float low
+        float high
+    range_t add_row(float* out, size_t width, const float* row, float shift, const float* margins)
+    range_t store_sum(float* out, size_t count, const float* row, const float* other)
     float row_max(const float* row, size_t width)
     float lowest_sum(size_t width, const float* row, const float* other)
     size_t places_above(

@@ -14,17 +14,21 @@ cdef class Viterbi:
     cdef const float[::1] end_penalties
     cdef bint has_penalties
 
+    # [previous, label], and [previous]: the least and the most that a step from it scores.
     cdef float[:, ::1] matrix
-    cdef float[::1] row_maxima, zeros, padding
+    cdef float[::1] row_minima, row_maxima
+    cdef float[::1] zeros, padding
     cdef const unsigned char[::1] is_sparse
     cdef bint has_sparse
-    cdef uint16_t[::1] survivors
+    cdef uint16_t[::1] sorted_rows
     cdef Buffer memory
-    # [position, label]: the best path that ends there, less a constant for each position, and
-    # the same before the position's own score was added.
+    # [position, label]: the best path that ends there, less a constant for each position.
     cdef float* scores
+    # [label]: the same for the current position, before its own score is added.
     cdef float* incoming
-    cdef int32_t* leaders
+    # The labels from which a best step may lead: position p's start at survivor_offsets[p].
+    cdef uint16_t* survivors
+    cdef int64_t* survivor_offsets
     cdef int32_t* path
     cdef Py_ssize_t length
 
@@ -34,8 +38,13 @@ cdef class Viterbi:
     # Leaves the best labels in `path`, and returns their score.
     cdef double search(self) noexcept nogil
 
-    cdef void _step(self, Py_ssize_t position) noexcept nogil
+    cdef Py_ssize_t _list_above(
+        self, Py_ssize_t position, const float* margins, float floor
+    ) noexcept nogil
+    cdef void _step(
+        self, const float* scores, const uint16_t* rows, Py_ssize_t count
+    ) noexcept nogil
     cdef void _step_sparse(
-        self, const float* scores, float* incoming, const uint16_t* rows, Py_ssize_t count
+        self, const float* scores, const uint16_t* rows, Py_ssize_t count
     ) noexcept nogil
     cdef void _trace(self, int32_t* path, Py_ssize_t position) noexcept nogil

@@ -1,5 +1,6 @@
 from libc.stdint cimport int32_t, int64_t, uint16_t
 
+from slpy._ext.base.buffer cimport Buffer
 from slpy._ext.base.difference cimport Difference
 
 # A short row's weights are "cells". Each has a label; this bit marks a row's last cell.
@@ -13,17 +14,29 @@ cdef class Emissions:
     cdef readonly Py_ssize_t width
     cdef Py_ssize_t first_cell
     cdef const uint16_t[::1] cell_labels
+    # [feature + 1]: where its row starts in w, or -1. The unknown feature is -1.
+    cdef const int32_t[::1] address_of
     # Item i's full rows start in w at addresses[bounds[2i] : bounds[2i + 1]], and its short rows
     # at addresses[bounds[2i + 1] : bounds[2i + 2]].
     cdef int64_t[::1] bounds
     cdef int32_t[::1] addresses
     cdef float[::1] values
     cdef bint has_values
-    # Scores that were summed beforehand: item i adds the rows that start at base_starts[i].
+    cdef Py_ssize_t item_room, entry_room
+    cdef Buffer short_rows
+    # Scores that were summed beforehand: item i adds the `base_rows` rows of `base` that start at
+    # base_starts[i * base_rows :].
     cdef const float[::1] base
-    cdef const int32_t[:, ::1] base_starts
+    cdef int32_t[::1] base_starts
     cdef Py_ssize_t base_rows
 
+    # Makes room for other items, which have so many features in all.
+    cdef int resize(self, Py_ssize_t n_items, Py_ssize_t n_entries) except -1
+    # Fills that room. NULL offsets: each item has `per_item` features.
+    cdef int set_items(
+        self, const int64_t* offsets, Py_ssize_t per_item, const int32_t* features,
+        const float* values,
+    ) except -1 nogil
     # Writes `width` scores, of which the first n_labels count.
     cdef void score(self, Py_ssize_t item, const float* w, float* scores) noexcept nogil
     # Hints that these items are about to be scored, and that this one is next.

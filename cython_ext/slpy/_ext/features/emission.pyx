@@ -8,9 +8,14 @@ cimport cython
 
 from slpy._ext.base.difference cimport Swap, Term
 from slpy._ext.base.system cimport prefetch
-from slpy._ext.base.vector cimport add_more_rows, padded, sum_rows
+from slpy._ext.base.vector cimport padded, sum_rows, sum_two_tables
 
 import numpy as np
+
+cdef enum:
+    AHEAD = 64
+    # Room for so many entries is kept from one set of items to the next.
+    KEPT_ENTRIES = 1 << 20
 
 
 cdef inline void fetch_row(const float* row, Py_ssize_t width) noexcept nogil:
@@ -25,22 +30,86 @@ cdef inline void fetch_row(const float* row, Py_ssize_t width) noexcept nogil:
 
 @cython.final
 cdef class Emissions:
-    """Made by `slpy.features.layout.Layout.bind`."""
+    """Some items, ready to be scored under any weights of one layout; see `Layout.bind`."""
 
-    def __init__(self, n_labels, first_cell, cell_labels, bounds, addresses, values):
-        self.n_items, self.n_labels, self.width = len(bounds) // 2, n_labels, padded(n_labels)
+    def __init__(self, n_labels, first_cell, cell_labels, address_of):
+        self.n_labels, self.width = n_labels, padded(n_labels)
         self.first_cell, self.n_weights = first_cell, first_cell + len(cell_labels)
-        self.cell_labels, self.bounds, self.addresses = cell_labels, bounds, addresses
-        self.values, self.has_values = values, values is not None
+        self.cell_labels, self.address_of, self.short_rows = cell_labels, address_of, Buffer()
 
     def __reduce__(self):
-        arrays = np.asarray(self.cell_labels), np.asarray(self.bounds), np.asarray(self.addresses)
+        layout = self.n_labels, self.first_cell, np.asarray(self.cell_labels), None
+        bounds = np.asarray(self.bounds)[:2 * self.n_items + 1]
         values = np.asarray(self.values) if self.has_values else None
-        return Emissions, (self.n_labels, self.first_cell, *arrays, values)
+        return Emissions, layout, (bounds, np.asarray(self.addresses), values)
 
-    def start_from(self, base, starts):
-        """For prediction: add to each item's scores the rows of `base` at its `starts`."""
-        self.base, self.base_starts, self.base_rows = base, starts, starts.shape[1]
+    def __setstate__(self, state):
+        self.bounds, self.addresses, self.values = state
+        self.n_items, self.has_values = self.bounds.shape[0] // 2, state[2] is not None
+
+    def bind(
+        self, const int64_t[::1] offsets, const int32_t[::1] features, const float[::1] values
+    ):
+        """Take the items of `slpy.features.weights.Items`."""
+        cdef Py_ssize_t size = features.shape[0]
+        self.has_values, self.entry_room = values is not None, 0
+        self.resize(offsets.shape[0] - 1, size)
+        with nogil:
+            self.set_items(
+                &offsets[0],
+                0,
+                &features[0] if size else NULL,
+                &values[0] if size and self.has_values else NULL,
+            )
+
+    cdef int resize(self, Py_ssize_t n_items, Py_ssize_t n_entries) except -1:
+        cdef bint fits = n_items < self.item_room and n_entries < self.entry_room
+        if not fits or self.entry_room > 4 * n_entries + KEPT_ENTRIES:
+            self.item_room = self.entry_room = 0  # until all the arrays are there
+            self.bounds = np.zeros(2 * n_items + 1, np.int64)
+            self.addresses = np.empty(n_entries + 1, np.int32)
+            if self.has_values:
+                self.values = np.empty(n_entries + 1, np.float32)
+            if self.base_rows:
+                self.base_starts = np.empty(n_items * self.base_rows + 1, np.int32)
+            self.item_room, self.entry_room = n_items + 1, n_entries + 1
+        self.n_items = n_items
+        return 0
+
+    cdef int set_items(
+        self, const int64_t* offsets, Py_ssize_t per_item, const int32_t* features,
+        const float* values,
+    ) except -1 nogil:
+        cdef const int32_t* address_of = &self.address_of[0] + 1
+        cdef int32_t* addresses = &self.addresses[0]
+        cdef float* moved = &self.values[0] if values else NULL
+        cdef Py_ssize_t last = (offsets[self.n_items] if offsets else self.n_items * per_item) - 1
+        cdef Py_ssize_t item, start, stop, k, n_short, size = 0, room = -1
+        cdef int32_t address, first_cell = self.first_cell
+        cdef Term* postponed = NULL
+        for item in range(self.n_items):
+            start = offsets[item] if offsets else item * per_item
+            stop = offsets[item + 1] if offsets else start + per_item
+            if stop - start > room:
+                room = stop - start
+                postponed = <Term*>self.short_rows.reserve(room * sizeof(Term))
+            n_short = 0
+            for k in range(start, stop):
+                prefetch(address_of + features[min(k + AHEAD, last)])
+                address = address_of[features[k]]
+                addresses[size] = postponed[n_short].index = address
+                if values:
+                    moved[size] = postponed[n_short].value = values[k]
+                size += (address >= 0) & (address < first_cell)
+                n_short += address >= first_cell
+            self.bounds[2 * item + 1] = size
+            for k in range(n_short):
+                addresses[size] = postponed[k].index
+                if values:
+                    moved[size] = postponed[k].value
+                size += 1
+            self.bounds[2 * item + 2] = size
+        return 0
 
     cdef void score(self, Py_ssize_t item, const float* w, float* scores) noexcept nogil:
         cdef const int64_t* bounds = &self.bounds[2 * item]
@@ -50,11 +119,13 @@ cdef class Emissions:
         cdef const float* cells
         cdef float value
         cdef Py_ssize_t k
-        sum_rows(scores, self.width, w, addresses + bounds[0], values, bounds[1] - bounds[0])
         if self.base_rows:
-            add_more_rows(
-                scores, self.width, &self.base[0], &self.base_starts[item, 0], self.base_rows
+            sum_two_tables(
+                scores, self.width, w, addresses + bounds[0], bounds[1] - bounds[0],
+                &self.base[0], &self.base_starts[item * self.base_rows], self.base_rows,
             )
+        else:
+            sum_rows(scores, self.width, w, addresses + bounds[0], values, bounds[1] - bounds[0])
         for k in range(bounds[1], bounds[2]):
             cells, labels = w + addresses[k], &self.cell_labels[addresses[k] - self.first_cell]
             value = values[k - bounds[0]] if values else 1
@@ -76,7 +147,7 @@ cdef class Emissions:
         cdef const int32_t* addresses = &self.addresses[0]
         cdef Py_ssize_t k
         for k in range(self.base_rows):
-            fetch_row(&self.base[self.base_starts[item, k]], self.width)
+            fetch_row(&self.base[self.base_starts[item * self.base_rows + k]], self.width)
         for k in range(bounds[0], bounds[1]):
             fetch_row(w + addresses[k], self.width)
         for k in range(bounds[1], bounds[2]):

@@ -2,14 +2,10 @@
 
 from libc.stdint cimport int32_t, int64_t, uint16_t
 
-from slpy._ext.base.system cimport prefetch
 from slpy._ext.base.vector cimport padded
 from slpy._ext.features.emission cimport LAST_CELL
 
 import numpy as np
-
-cdef enum:
-    AHEAD = 64
 
 
 def row_width(Py_ssize_t n_labels):
@@ -98,49 +94,6 @@ def place_rows(
                     cell += 1
                 cells[cell - 1] |= LAST_CELL
     return addresses, first_cell, cell_labels[:cell]
-
-
-def address_items(
-    const int64_t[::1] offsets,
-    const int32_t[::1] features,
-    const float[::1] values,
-    const int32_t[::1] address_of,
-    int32_t first_cell,
-):
-    """Turn features into addresses, full rows first: an Emissions' bounds, addresses, values."""
-    cdef Py_ssize_t item, k, size = 0, n_short, n_items = offsets.shape[0] - 1
-    cdef Py_ssize_t longest = np.diff(offsets).max(initial=0) + 1
-    cdef bint has_values = values is not None
-    results = (
-        np.zeros(2 * n_items + 1, np.int64),
-        np.empty(features.shape[0] + 1, np.int32),
-        np.empty(features.shape[0] + 1, np.float32) if has_values else None,
-    )
-    cdef int64_t[::1] bounds = results[0]
-    cdef int32_t[::1] addresses = results[1]
-    cdef float[::1] moved = results[2]
-    cdef int64_t[::1] postponed = np.empty(longest, np.int64)
-    cdef int32_t address
-    cdef Py_ssize_t last = features.shape[0] - 1
-    with nogil:
-        for item in range(n_items):
-            n_short = 0
-            for k in range(offsets[item], offsets[item + 1]):
-                prefetch(&address_of[features[min(k + AHEAD, last)] + 1])
-                address = address_of[features[k] + 1]
-                addresses[size], postponed[n_short] = address, k
-                if has_values:
-                    moved[size] = values[k]
-                size += (address >= 0) & (address < first_cell)
-                n_short += address >= first_cell
-            bounds[2 * item + 1] = size
-            for k in range(n_short):
-                addresses[size] = address_of[features[postponed[k]] + 1]
-                if has_values:
-                    moved[size] = values[postponed[k]]
-                size += 1
-            bounds[2 * item + 2] = size
-    return results
 
 
 def fill_rows(

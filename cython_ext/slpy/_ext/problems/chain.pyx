@@ -5,7 +5,6 @@ and a label for each token that is wrong.
 """
 
 cimport cython
-from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
 from slpy._ext.base.buffer cimport Record
@@ -15,12 +14,13 @@ from slpy._ext.decode.viterbi cimport Viterbi
 from slpy._ext.features.emission cimport Emissions
 from slpy._ext.problems.problem cimport Problem
 
-import numpy as np
-
 
 @cython.final
 cdef class ChainProblem(Problem):
-    """`transitions` are the arguments of a Viterbi."""
+    """Labelled sentences: sentence s has the tokens from `offsets[s]`, and `gold` is [token].
+
+    `transitions` are the arguments of a Viterbi.
+    """
 
     cdef Emissions emissions
     cdef const int64_t[::1] offsets
@@ -110,34 +110,3 @@ cdef class ChainProblem(Problem):
                 return
         d.terms[d.size] = Term(self.emissions.n_weights + cell, value)
         d.size += 1
-
-
-def label_sentences(
-    Emissions emissions,
-    const float[::1] w,
-    const int64_t[::1] offsets,
-    Viterbi viterbi,
-    const int32_t[::1] fixed=None,
-):
-    """The best label for each token. Where `fixed` is not -1, it is the only one allowed."""
-    result = np.empty(emissions.n_items, np.int32)
-    cdef int32_t[::1] labels = result
-    cdef bint has_fixed = fixed is not None
-    cdef Py_ssize_t sentence, token, label
-    cdef float* scores
-    with nogil:
-        for sentence in range(offsets.shape[0] - 1):
-            scores = viterbi.lattice(offsets[sentence + 1] - offsets[sentence])
-            for token in range(offsets[sentence], offsets[sentence + 1]):
-                if token + 2 < emissions.n_items:
-                    emissions.fetch_rows(token + 2, &w[0])
-                emissions.score(token, &w[0], scores)
-                if has_fixed and fixed[token] >= 0:
-                    for label in range(viterbi.n_labels):
-                        if label != fixed[token]:
-                            scores[label] = -INFINITY
-                scores += viterbi.width
-            viterbi.search()
-            for token in range(offsets[sentence], offsets[sentence + 1]):
-                labels[token] = viterbi.path[token - offsets[sentence]]
-    return result
