@@ -64,7 +64,7 @@ _LARGE_SETS = (
         "brown/train.txt",
         "brown/test.txt",
         (),
-        time=t.at_most_times(30),
+        time=t.at_most_times(9),
         memory=t.at_most(2000),
     ),
     _LargeSet(

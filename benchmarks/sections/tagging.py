@@ -1,5 +1,6 @@
 """Part-of-speech tagging on EWT, beside CRFsuite."""
 
+import json
 from collections.abc import Iterator
 
 from benchmarks import inputs
@@ -17,21 +18,23 @@ from benchmarks.tables import Table
 from benchmarks.targets import MB, PERCENT, SECONDS, Beside, Row
 
 row = Beside("CRFsuite").row
+_MICROSECONDS = t.Unit("{:.3g} µs", "multiple")
 
 
 def tables(bench: Bench) -> Iterator[Table]:
     yield Table("Training a tagger on EWT XPOS", [*_default(bench), *_fast(bench)])
     yield Table("Tagging accuracy on EWT test, default options", [*_accuracy(bench)])
     yield Table("Running a tagger", [*_throughput(bench), *_start_up(bench)])
+    yield Table("Tagging one sentence a call in Python", [*_one_sentence(bench)])
 
 
 def _default(bench: Bench) -> Iterator[Row]:
     model, peer = tagger(bench), crfsuite_tagger(bench)
     ours, theirs = bench.time_training(model, peer, runs=bench.careful_runs)
-    yield row("default options: time", SECONDS, ours.seconds, theirs.seconds, t.times_as_fast(6))
+    yield row("default options: time", SECONDS, ours.seconds, theirs.seconds, t.times_as_fast(8))
     yield row("solver alone", SECONDS, ours.solver_seconds, theirs.solver_seconds)
     yield row("peak memory", MB, ours.peak_mb, theirs.peak_mb, t.at_most(400))
-    yield row("model file", MB, model.megabytes, peer.megabytes, t.at_most(15))
+    yield row("model file", MB, model.megabytes, peer.megabytes, t.at_most(7))
     scores = tagging_accuracy(bench, model), tagging_accuracy(bench, peer)
     yield row("accuracy", PERCENT, *scores, t.at_least(94.8))
 
@@ -85,7 +88,17 @@ def _throughput(bench: Bench) -> Iterator[Row]:
     what = f"{words / 1e6:.1f}M tokens of CoNLL-U"
     speeds = words / ours.seconds, words / theirs.seconds
     yield row(what, t.PER_SECOND, *speeds, t.times_as_fast(20))
-    yield row("peak memory", MB, ours.peak_mb, theirs.peak_mb)
+    yield row("peak memory", MB, ours.peak_mb, theirs.peak_mb, t.at_most(100))
+
+
+def _one_sentence(bench: Bench) -> Iterator[Row]:
+    command = python("-m", "benchmarks.one_sentence", bench.ewt.train, bench.ewt.test)
+    (run,) = bench.runner.once(command)
+    times = json.loads(run.stdout)
+    yield Beside("its share of a batch").row(
+        "words", _MICROSECONDS, times["words"], times["batch"], t.at_most_times(3)
+    )
+    yield row("feature dicts", _MICROSECONDS, times["dicts"], times["crfsuite"], t.at_most_times(1))
 
 
 def _start_up(bench: Bench) -> Iterator[Row]:

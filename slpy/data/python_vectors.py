@@ -1,11 +1,11 @@
 """Vectors from Python objects rather than from files."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from numbers import Real
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
+from slpy._ext.features.token_features import TokenFeatures
 from slpy.base.arrays import Floats, offsets_of, run_of
 from slpy.base.errors import DataError
 from slpy.data.checks import first_true
@@ -15,21 +15,18 @@ from slpy.data.corpus import Corpus
 
 def sequence_vectors(sentences: Iterable[Iterable[Any]]) -> Corpus:
     """Sentences whose tokens are feature dicts or lists of attributes, as python-crfsuite's."""
-    lengths, sizes = [], []
-    names: list[str] = []
-    values: list[float] = []
+    lengths, tokens = [], TokenFeatures()
     for number, sentence in enumerate(sentences):
         if isinstance(sentence, str | bytes | Mapping) or not isinstance(sentence, Iterable):
             raise DataError(f"example {number}: expected a list of tokens, found {_kind(sentence)}")
-        tokens = [_token_attributes(token, number) for token in sentence]
-        if not tokens:
+        try:
+            lengths.append(tokens.add(sentence))
+        except (TypeError, UnicodeError, OverflowError) as error:
+            raise DataError(f"example {number}: {error}") from None
+        if not lengths[-1]:
             raise DataError(f"example {number}: the sentence is empty")
-        lengths.append(len(tokens))
-        for attributes in tokens:
-            sizes.append(len(attributes))
-            names += attributes
-            values += attributes.values()
-    vectors = Vectors(offsets_of(sizes), Column.of(names), _single_precision(values))
+    offsets, features, values = tokens.arrays()
+    vectors = Vectors(offsets, Column(features, list(tokens.numbers)), values)
     corpus = Corpus(offsets_of(lengths), {}, vectors)
     _check_finite(corpus, vectors)
     return corpus
@@ -54,48 +51,6 @@ def sparse_vectors(matrix: Any) -> Vectors:
     vectors = Vectors(rows.indptr.astype(np.int64), features, _single_precision(rows.data))
     _check_finite(Corpus(np.arange(rows.shape[0] + 1), {}), vectors)
     return vectors
-
-
-def _token_attributes(token: object, number: int) -> dict[str, float]:
-    if not isinstance(token, Mapping | list | tuple | set | frozenset):
-        raise DataError(
-            f"example {number}: expected a dict or list of features for each token, "
-            f"found {_kind(token)}"
-        )
-    attributes: dict[str, float] = {}
-    try:
-        for name, value in _attributes("", token):
-            attributes[name] = attributes.get(name, 0.0) + value
-    except (TypeError, UnicodeError, OverflowError) as error:
-        raise DataError(f"example {number}: {error}") from None
-    return attributes
-
-
-def _attributes(prefix: str, features: Iterable[Any]) -> Iterator[tuple[str, float]]:
-    if not isinstance(features, Mapping):
-        # A set's order varies between runs, and a model's bytes must not.
-        names = map(_text, features)
-        for name in sorted(names) if isinstance(features, set | frozenset) else names:
-            yield prefix + name, 1.0
-        return
-    for key, value in features.items():
-        name = prefix + _text(key)
-        if isinstance(value, str | bytes):
-            yield f"{name}:{_text(value)}", 1.0
-        elif isinstance(value, int | float | Real | np.bool_):
-            yield name, float(value)
-        elif isinstance(value, Mapping | list | tuple | set | frozenset):
-            yield from _attributes(name + ":", value)
-        else:
-            raise TypeError(f"the feature {name!r} must be text or a number, not {_kind(value)}")
-
-
-def _text(name: object) -> str:
-    if isinstance(name, str):
-        return name
-    if isinstance(name, bytes):
-        return name.decode()
-    raise TypeError(f"a feature's name must be text, not {_kind(name)}")
 
 
 def _kind(value: object) -> str:

@@ -98,7 +98,8 @@ cdef class WindowIndex:
                 keys, found = &self.keys[template, 0], features + first * stride + template
                 for k in range(size):
                     found[k * stride] = find_key(self.table, keys[k] | 1)
-                    if grow and found[k * stride] < 0:
+                for k in range(size if grow else 0):
+                    if found[k * stride] < 0:
                         self._add(tokens, template, k, found + k * stride)
             first += size
         return 0
@@ -149,6 +150,9 @@ cdef class WindowIndex:
             string = self.window[self.part_places[part], k]
             if not tokens.hashes[self.part_attributes[part] * tokens.n_strings + string]:
                 return 0
+        feature[0] = find_key(self.table, self.keys[template, k] | 1)
+        if feature[0] >= 0:  # an earlier token of the block had it too
+            return 0
         cdef int32_t* strings = self.new_strings.extend(stop - start)
         for part in range(start, stop):
             strings[part - start] = self.window[self.part_places[part], k]

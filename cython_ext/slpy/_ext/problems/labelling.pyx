@@ -13,7 +13,7 @@ import numpy as np
 
 cdef enum:
     # A token's rows are fetched this many tokens before it is scored.
-    AHEAD = 2
+    AHEAD = 4
 
 
 cdef int search_sentence(
@@ -27,6 +27,8 @@ cdef int search_sentence(
     """Leaves the labels in the Viterbi's path."""
     cdef float* scores = viterbi.lattice(stop - start)
     cdef Py_ssize_t token, label
+    for token in range(0 if start else min(<Py_ssize_t>AHEAD, emissions.n_items)):
+        emissions.fetch_rows(token, w)
     for token in range(start, stop):
         if token + AHEAD < emissions.n_items:
             emissions.fetch_rows(token + AHEAD, w)

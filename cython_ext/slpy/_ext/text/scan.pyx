@@ -12,6 +12,32 @@ from slpy._ext.text.slices cimport Positions
 import numpy as np
 
 cdef extern from *:
+    r"""
+    /* Bit i, of 32, says whether text[i] is one of two bytes. */
+    static inline uint64_t bytes_equal(const char *text, char one, char other) {
+        uint64_t bits = 0;
+    #ifdef __SSE2__
+        typedef char bytes_t __attribute__((vector_size(16), aligned(1), may_alias));
+        for (int at = 0; at < 32; at += 16) {
+            bytes_t bytes = *(const bytes_t *)(text + at);
+            bytes_t found = (bytes_t)((bytes == one) | (bytes == other));
+            bits |= (uint64_t)__builtin_ia32_pmovmskb128(found) << at;
+        }
+    #else
+        uint8_t flags[32];
+        uint64_t word, gather;
+        for (int at = 0; at < 32; at++) flags[at] = (text[at] == one) | (text[at] == other);
+        /* The product's top byte holds eight flags, in either byte order. */
+        __builtin_memcpy(&gather, "\x80\x40\x20\x10\x08\x04\x02\x01", 8);
+        for (int at = 0; at < 32; at += 8) {
+            __builtin_memcpy(&word, flags + at, 8);
+            bits |= (word * gather) >> 56 << at;
+        }
+    #endif
+        return bits;
+    }
+    """
+    uint64_t bytes_equal(const char* text, char one, char other) noexcept nogil
     int lowest_bit "__builtin_ctzll" (uint64_t) noexcept nogil
 
 cdef enum:
@@ -31,22 +57,12 @@ cdef inline uint64_t window(
 ) noexcept nogil:
     """Bit i says whether text[at + i] is one of two bytes, up to `end` or the window's."""
     cdef char[WINDOW] padded
-    cdef uint8_t[WINDOW] flags
     cdef const char* source = text + at
-    cdef uint64_t bits = 0, word, gather
-    cdef int i
     if at + WINDOW > size:
         memset(padded, 0, WINDOW)
         memcpy(padded, source, size - at)
         source = padded
-    for i in range(WINDOW):
-        flags[i] = (source[i] == one) | (source[i] == other)
-    # The product's top byte holds eight flags, in either byte order.
-    memcpy(&gather, <const char*> b"\x80\x40\x20\x10\x08\x04\x02\x01", 8)
-    for i in range(WINDOW // 8):
-        memcpy(&word, &flags[8 * i], 8)
-        bits |= (word * gather) >> 56 << (8 * i)
-    return bits & ((1ULL << min(end - at, WINDOW)) - 1)
+    return bytes_equal(source, one, other) & ((1ULL << min(end - at, WINDOW)) - 1)
 
 
 cdef inline int64_t count_in(
@@ -88,13 +104,23 @@ def count_lines(bytes data):
 def line_offsets(bytes data):
     """Where each line starts, and where one more would."""
     cdef const char* text = data
-    cdef int64_t size = len(data), i
-    offsets = np.zeros(count_lines(data) + 1, np.int64)
+    cdef int64_t size = len(data), at = 0, n = 1
+    cdef uint64_t bits
+    offsets = np.empty(count_lines(data) + 2, np.int64)
     cdef int64_t[::1] out = offsets
     with nogil:
-        for i in range(1, out.shape[0]):
-            out[i] = find_in(text, out[i - 1], size, NEWLINE) + 1
-    return offsets
+        out[0] = 0
+        while at < size:
+            bits = window(text, at, size, size, NEWLINE, NEWLINE)
+            # Most windows have one line end or none, and that decides no branch.
+            while True:
+                out[n] = at + lowest_bit(bits | 1ULL << WINDOW) + 1
+                n += bits != 0
+                bits &= bits - 1
+                if not bits:
+                    break
+            at += WINDOW
+    return offsets[:n]
 
 
 def count(bytes data, Positions starts, Positions ends, char byte):

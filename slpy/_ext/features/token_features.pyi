@@ -1,0 +1,9 @@
+from collections.abc import Iterable
+
+from slpy.base.arrays import Floats, Ids, Offsets
+
+class TokenFeatures:
+    @property
+    def numbers(self) -> dict[str, int]: ...
+    def add(self, tokens: Iterable[object]) -> int: ...
+    def arrays(self) -> tuple[Offsets, Ids, Floats]: ...
