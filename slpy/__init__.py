@@ -3,30 +3,29 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from slpy.base.errors import (
-    DataError,
-    ModelError,
-    RunError,
-    SlpyError,
-    SlpyWarning,
-    TaskError,
-    UsageError,
-)
+from slpy.base.errors import DataError, ModelError, RunError, SlpyError, TaskError, UsageError
+from slpy.base.messages import SlpyWarning
+from slpy.base.version import __version__
 
 if TYPE_CHECKING:
+    from slpy.api.corpora import read, write
     from slpy.api.estimators.base import load
     from slpy.api.estimators.classifier import Classifier
     from slpy.api.estimators.parser import Parser
     from slpy.api.estimators.reranker import Reranker
     from slpy.api.estimators.structured import StructuredModel, check_task
     from slpy.api.estimators.tagger import Tagger
+    from slpy.api.evaluation import evaluate
+    from slpy.api.jackknifing import jackknife
+    from slpy.api.prediction import convert, predict
+    from slpy.api.tuning import tune
+    from slpy.data.corpus import Corpus
     from slpy.tasks.custom.lexicon import Lexicon
     from slpy.tasks.custom.task import Task
 
-__version__ = "0.1.0"
-
 __all__ = [
     "Classifier",
+    "Corpus",
     "DataError",
     "Lexicon",
     "ModelError",
@@ -40,13 +39,22 @@ __all__ = [
     "Task",
     "TaskError",
     "UsageError",
+    "__version__",
     "check_task",
+    "convert",
+    "evaluate",
+    "jackknife",
     "load",
+    "predict",
+    "read",
+    "tune",
+    "write",
 ]
 
 # Imported on first use, so that a command pays only for what it needs.
 _MODULES = {
     "Classifier": "slpy.api.estimators.classifier",
+    "Corpus": "slpy.data.corpus",
     "Lexicon": "slpy.tasks.custom.lexicon",
     "Parser": "slpy.api.estimators.parser",
     "Reranker": "slpy.api.estimators.reranker",
@@ -54,7 +62,14 @@ _MODULES = {
     "Tagger": "slpy.api.estimators.tagger",
     "Task": "slpy.tasks.custom.task",
     "check_task": "slpy.api.estimators.structured",
+    "convert": "slpy.api.prediction",
+    "evaluate": "slpy.api.evaluation",
+    "jackknife": "slpy.api.jackknifing",
     "load": "slpy.api.estimators.base",
+    "predict": "slpy.api.prediction",
+    "read": "slpy.api.corpora",
+    "tune": "slpy.api.tuning",
+    "write": "slpy.api.corpora",
 }
 
 
@@ -65,4 +80,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return list(__all__)

@@ -1,4 +1,3 @@
-import logging
 import os
 import subprocess
 import sys
@@ -76,12 +75,7 @@ def scratch(tmp_path, monkeypatch):
 
 
 def run_here(arguments):
-    logger = logging.getLogger("slpy")
-    level = logger.level
-    try:
-        return app.run([str(argument) for argument in arguments])
-    finally:
-        logger.setLevel(level)
+    return app.run([str(argument) for argument in arguments])
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 
 from slpy import load
 from slpy.io.model_file import FORMAT_VERSION, read_model
-from slpy.tasks.base import load_model
+from slpy.tasks.stored import load_model
 
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("saved_models/*/model.slpy"))
 

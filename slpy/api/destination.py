@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from slpy.base.errors import RunError, UsageError
 from slpy.base.messages import note
+from slpy.base.wording import flag
+from slpy.data.corpus import Corpus
+from slpy.data.rows import counted
 from slpy.io.compression import COMPRESSED_SUFFIXES
 from slpy.io.options import ReadOptions
 from slpy.io.output import copy_permissions, is_stream
@@ -16,7 +19,6 @@ from slpy.io.output_kinds import OutputKind
 from slpy.io.overwriting import Inputs, check_output
 from slpy.io.reading import first_chunk
 from slpy.io.registry import TABLE
-from slpy.reports.sizes import counted
 
 
 class Target(NamedTuple):
@@ -47,30 +49,30 @@ class Destination:
 
     def __post_init__(self) -> None:
         if self.file is not None and self.directory is not None:
-            raise UsageError("give either -o or --output-dir")
+            raise UsageError(f"give either {flag('output')} or {flag('output_dir')}")
         if self.skip_existing and self.directory is None:
-            raise UsageError("--skip-existing has no effect without --output-dir")
+            raise UsageError(f"{flag('skip_existing')} has no effect without {flag('output_dir')}")
 
     @contextmanager
     def targets(
         self,
         files: Sequence[str],
-        model: str,
+        model: str | None,
         reading: ReadOptions,
-        output_format: str | None,
+        format_for: Callable[[Corpus], str],
         kind_for: Callable[[str], OutputKind],
     ) -> Iterator[list[Target]]:
         """The files that are still to be written, after checking the names of all."""
         from tempfile import TemporaryDirectory
 
         assert self.directory is not None
-        sources = _sources_by_output(self.directory, files, reading, output_format)
+        sources = _sources_by_output(self.directory, files, reading, format_for)
         inputs = Inputs(files, model)
         if self.skip_existing:
             sources = {
                 path: source
                 for path, source in sources.items()
-                if inputs.find(path) or not _is_up_to_date(path, source, model)
+                if inputs.find(path) or not _is_up_to_date(path, source, model or source)
             }
             skipped = counted(len(files) - len(sources), "file")
             note(f"skipped {skipped} already in {self.directory}")
@@ -96,11 +98,11 @@ def _is_up_to_date(path: str, *origins: str) -> bool:
 
 
 def _sources_by_output(
-    directory: str, files: Sequence[str], reading: ReadOptions, output_format: str | None
+    directory: str, files: Sequence[str], reading: ReadOptions, format_for: Callable[[Corpus], str]
 ) -> dict[str, str]:
     sources: dict[str, str] = {}
     for source in files:
-        path = os.path.join(directory, _output_name(source, reading, output_format))
+        path = os.path.join(directory, _output_name(source, reading, format_for))
         if path in sources:
             raise UsageError(
                 f"{sources[path]} and {source} would both be written to {path}; rename one"
@@ -109,13 +111,16 @@ def _sources_by_output(
     return sources
 
 
-def _output_name(source: str, reading: ReadOptions, output_format: str | None) -> str:
+def _output_name(source: str, reading: ReadOptions, format_for: Callable[[Corpus], str]) -> str:
     """The input's name. If the format changes, so does the extension before any `.gz`."""
     if is_stream(source):
-        raise UsageError("--output-dir needs plain files to name its own after; use -o for a pipe")
+        raise UsageError(
+            f"{flag('output_dir')} needs plain files to name its own after; use {flag('output')}"
+            " for a pipe"
+        )
     name = os.path.basename(source)
     chunk = first_chunk(source, reading)
-    output_format = output_format or chunk.reader.default_output()
+    output_format = format_for(chunk.corpus)
     if output_format == chunk.format and not chunk.is_blank:
         return name
     stem, packing = os.path.splitext(name)

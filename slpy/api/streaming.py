@@ -18,6 +18,8 @@ from slpy.reports.sizes import Size
 
 
 class Piece(NamedTuple):
+    """A chunk, or some of its groups, as one job."""
+
     chunk: Chunk
     # The first of its output, which carries a table's header.
     is_first: bool
@@ -34,7 +36,10 @@ class Writer(NamedTuple):
     """How a command turns pieces into its output."""
 
     write: Callable[[Piece], Written]
-    output_format: str | None
+    # The output's format, for input like this.
+    format_for: Callable[[Corpus], str]
+    # That of an output with no input.
+    usual_format: str
     # Those that an output of bare labels may hold.
     labels: Collection[str] = ()
 
@@ -44,12 +49,11 @@ class Writer(NamedTuple):
         It may take the place of `files` if they are one, and it keeps all of that.
         """
         if first is None:
-            usual = "labels" if self.labels else "conllu"
-            return data_kind(self.output_format or usual, b"", labels=self.labels)
-        format = self.output_format or first.reader.default_output()
+            return data_kind(self.usual_format, b"", labels=self.labels)
+        format = self.format_for(first.corpus)
         with listening(lambda message: None):  # the real run will say it
             start = self.write(Piece(opening(first), is_first=True)).data
-        is_fuller = len(files) == 1 and keeps_input(first, format)
+        is_fuller = len(files) == 1 and keeps_input(first.corpus, format)
         return data_kind(format, start, files[0] if is_fuller else None, self.labels)
 
     def checked(
@@ -68,7 +72,7 @@ class Writer(NamedTuple):
 
 def pieces(
     chunks: Iterable[Chunk],
-    output_format: str | None,
+    format_for: Callable[[Corpus], str],
     check_start: Callable[[Corpus], None] | None = None,
 ) -> Iterator[Piece]:
     """Look at the first examples of each file. Other chunks are left for a worker to parse."""
@@ -77,7 +81,7 @@ def pieces(
     for index, chunk in enumerate(chunks):
         if chunk.reader is not checked_reader and chunk.corpus.n_rows:
             checked_reader = chunk.reader
-            layout = output_format or chunk.reader.default_output()
+            layout = format_for(chunk.corpus)
             first = first or (chunk.name, layout)
             if layout != first[1]:
                 raise DataError(

@@ -1,10 +1,15 @@
-"""What slpy raises and warns with. A message is one line, with the remedy where there is one."""
+"""What slpy raises. A message is one line, with the remedy where there is one."""
 
-import warnings
+from slpy.base.wording import in_python
 
 
 class SlpyError(Exception):
     """The base of every error that slpy raises on purpose."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(in_python(message))
+        # With each option spelled for both front ends; see wording.py.
+        self.wording = message
 
 
 class DataError(SlpyError, ValueError):
@@ -25,11 +30,3 @@ class TaskError(SlpyError):
 
 class RunError(SlpyError):
     """A run that failed through no fault of its input: a dead worker, a full disk."""
-
-
-class SlpyWarning(UserWarning):
-    """A result that may not be what the user meant."""
-
-
-def warn(message: str) -> None:
-    warnings.warn(message, SlpyWarning, stacklevel=2)

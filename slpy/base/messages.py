@@ -1,52 +1,54 @@
-"""Notes and warnings as values, so that a worker's can be shown by its parent.
+"""Notes and warnings. They go to a listener if there is one, so that a parent can show a worker's.
 
-Notes are the `slpy` logger's records. Each thread has its own listener, since a Dask worker may
-run several jobs at once, which `warnings.catch_warnings` does not allow.
+With no listener, a warning is a `SlpyWarning` and a note is a record of the `slpy` logger.
 """
 
 import logging
+import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from slpy.base.errors import SlpyWarning, warn
+from slpy.base.printable import printable
+from slpy.base.wording import in_python
+
+
+class SlpyWarning(UserWarning):
+    """A result that may not be what the user meant."""
 
 
 class Message(NamedTuple):
     text: str
     is_warning: bool = False
 
-    def repeat(self) -> None:
-        (warn if self.is_warning else note)(self.text)
+    def send(self) -> None:
+        if listener := _listener.get():
+            listener(self)
+        elif self.is_warning:
+            warnings.warn(in_python(self.text), SlpyWarning, stacklevel=3)
+        else:
+            logging.getLogger("slpy").info(in_python(self.text))
 
 
 Listener = Callable[[Message], None]
 
+# One for each thread, since a Dask worker may run several jobs at once.
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
-_logger = logging.getLogger("slpy")
-_show_unheard_warning = warnings.showwarning
 
 
 def note(text: str) -> None:
-    _logger.info(text)
+    Message(text).send()
 
 
-def want_notes(is_wanted: bool) -> None:
-    _logger.setLevel(logging.INFO if is_wanted else logging.WARNING)
-
-
-def notes_wanted() -> bool:
-    return _logger.isEnabledFor(logging.INFO)
+def warn(text: str) -> None:
+    Message(text, is_warning=True).send()
 
 
 @contextmanager
 def listening(listener: Listener) -> Iterator[None]:
     """Send this thread's notes and warnings to `listener` alone."""
-    _logger.addFilter(_on_note)
-    warnings.showwarning = _on_warning
-    warnings.simplefilter("always", SlpyWarning)
     token = _listener.set(listener)
     try:
         yield
@@ -54,14 +56,24 @@ def listening(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
-def _on_note(record: logging.LogRecord) -> bool:
-    if listener := _listener.get():
-        listener(Message(record.getMessage()))
-    return listener is None
+def printing_notes(verbose: bool) -> AbstractContextManager[None]:
+    """What `verbose=True` does in Python."""
+    return listening(_print_note) if verbose and not _listener.get() else nullcontext()
 
 
-def _on_warning(message: Warning | str, *details: Any, **more: Any) -> None:
-    if listener := _listener.get():
-        listener(Message(str(message), is_warning=True))
+def print_line(text: str) -> None:
+    """One line on standard error, above any progress bar."""
+    line = printable(text)
+    with suppress(OSError):  # a run is worth more than its commentary
+        if "tqdm" in sys.modules:
+            sys.modules["tqdm"].tqdm.write(line, sys.stderr)
+        else:
+            sys.stderr.write(line + "\n")
+        sys.stderr.flush()
+
+
+def _print_note(message: Message) -> None:
+    if message.is_warning:
+        warnings.warn(in_python(message.text), SlpyWarning, stacklevel=4)
     else:
-        _show_unheard_warning(message, *details, **more)
+        print_line(in_python(message.text))

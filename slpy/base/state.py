@@ -1,13 +1,11 @@
 """What a model stores, and the checks on it when it is loaded."""
 
-from os import PathLike
 from typing import Any
 
 import numpy as np
 
 # Nested dicts and lists of JSON values, with NumPy arrays anywhere among them.
 State = dict[str, Any]
-FilePath = str | PathLike[str]
 
 # What taking a stored value for something that it is not may raise.
 MISFITS = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)

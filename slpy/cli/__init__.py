@@ -4,8 +4,10 @@ import gc
 import io
 import os
 import sys
+import warnings
 from typing import NoReturn
 
+from slpy.base.messages import print_line
 from slpy.cli.signals import Interrupts
 
 
@@ -35,6 +37,8 @@ def _run() -> int:
     if sys.stderr is None:
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+
+    warnings.showwarning = lambda message, *_, **__: print_line(f"warning: {message}")
 
     from slpy.cli.app import run
 

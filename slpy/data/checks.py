@@ -3,20 +3,15 @@
 import numpy as np
 
 from slpy.base import limits
-from slpy.base.arrays import Mask, Offsets
+from slpy.base.arrays import Ids, Mask, Offsets
 from slpy.base.errors import DataError
-from slpy.data.column import BLANK, Column
+from slpy.base.printable import quote
+from slpy.data.column import Column
 from slpy.data.corpus import Corpus
-from slpy.io.options import ReadOptions
 
 
 def first_true(mask: Mask) -> int | None:
     return int(mask.argmax()) if mask.any() else None
-
-
-def quote(text: str) -> str:
-    """Text from a file, short enough for a message of one line."""
-    return repr(text if len(text) <= 40 else text[:37] + "...")
 
 
 def columns_phrase(number: int) -> str:
@@ -38,33 +33,28 @@ def places_in_groups(offsets: Offsets) -> Offsets:
     return np.arange(1, offsets[-1] + 1) - np.repeat(offsets[:-1], np.diff(offsets))
 
 
-def sentence_limit(task: str) -> int:
-    return limits.PARSED_SENTENCE_TOKENS if task == "dep" else limits.SENTENCE_TOKENS
-
-
-def too_long(where: str, task: str) -> DataError:
+def too_long(where: str, limit: int) -> DataError:
     return DataError(
-        f"{where}: the sentence is longer than the limit of {sentence_limit(task):,} tokens; "
+        f"{where}: the sentence is longer than the limit of {limit:,} tokens; "
         "split the text into sentences"
     )
 
 
-def check_corpus(corpus: Corpus, options: ReadOptions) -> None:
-    group = first_true(np.diff(corpus.offsets) > sentence_limit(options.task))
-    if group is not None:
-        raise too_long(corpus.where(int(corpus.offsets[group])), options.task)
-    if options.task == "dep" and options.labelled and corpus.n_rows:
-        _check_trees(corpus)
+def check_lengths(corpus: Corpus, limit: int = limits.SENTENCE_TOKENS) -> None:
+    if (group := first_true(np.diff(corpus.offsets) > limit)) is not None:
+        raise too_long(corpus.where(int(corpus.offsets[group])), limit)
 
 
-def _check_trees(corpus: Corpus) -> None:
+def checked_heads(corpus: Corpus) -> Ids:
+    """Each word's head, once they are known to form trees: compiled code takes that on trust."""
+    check_lengths(corpus, limits.PARSED_SENTENCE_TOKENS)
     if "head" not in corpus.columns:
         raise DataError(
             f"{corpus.where(0)}: the {corpus.format} format holds no trees; "
             "use CoNLL-U, Malt-TAB or Penn .mrg files"
         )
     column = corpus.columns["head"]
-    if column.strings == [BLANK]:
+    if not column.is_filled():
         raise DataError(f"{corpus.where(0)}: the HEAD column is all _, so there are no trees")
     heads, lengths = whole_numbers(column), np.diff(corpus.offsets)
     sizes = np.repeat(lengths, lengths)
@@ -81,3 +71,4 @@ def _check_trees(corpus: Corpus) -> None:
         ancestors = ancestors[ancestors]
     if (row := int(ancestors.min())) != root:
         raise DataError(f"{corpus.where(row)}: the heads form a cycle through this word")
+    return heads.astype(np.int32)

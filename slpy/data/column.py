@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from typing import Self
@@ -11,6 +11,7 @@ from unicodedata import normalize
 import numpy as np
 
 from slpy.base.arrays import Floats, Ids, Mask, Offsets, offsets_of, run_members
+from slpy.data.matrix_columns import MatrixColumns
 
 BLANK = "_"
 
@@ -67,6 +68,9 @@ class Column:
         places = [index.get(string, -1) for string in self.strings]
         return np.array(places, np.int32).take(self.ids)
 
+    def equals(self, other: "Column") -> bool:
+        return bool((other.ids_in(self.strings) == self.ids).all())
+
     def matches(self, test: Callable[[str], bool]) -> Mask:
         return np.array([test(string) for string in self.strings], np.bool_).take(self.ids)
 
@@ -84,9 +88,13 @@ class Column:
 class Vectors:
     """A sparse vector for each row. A feature is known by name; an index is its decimal text."""
 
+    # [row + 1]: row i has the entries from `offsets[i]` up to `offsets[i + 1]`.
     offsets: Offsets
+    # [entry]
     features: Column
     values: Floats
+    # Of the matrix that they came from, if they did.
+    matrix: MatrixColumns = field(default_factory=MatrixColumns)
 
     @classmethod
     def join(cls, parts: Sequence["Vectors"]) -> Self:
@@ -94,11 +102,12 @@ class Vectors:
             join_offsets([part.offsets for part in parts]),
             Column.join([part.features for part in parts]),
             np.concatenate([part.values for part in parts]),
+            parts[0].matrix,
         )
 
     def take(self, rows: Offsets) -> Self:
         entries, offsets = run_members(self.offsets, rows)
-        return type(self)(offsets, self.features.take(entries), self.values[entries])
+        return type(self)(offsets, self.features.take(entries), self.values[entries], self.matrix)
 
 
 class LazyColumns(Mapping[str, Column]):

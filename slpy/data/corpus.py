@@ -1,31 +1,47 @@
 """A corpus as flat arrays, with no Python object for each token.
 
-Every format reads into the same shape: rows (tokens, instances or candidates) that fall into
-groups (sentences or candidate lists; an instance is a group of one).
+Every format reads into the same shape: rows (tokens, documents or candidates) that fall into
+groups (sentences or candidate lists; a document is a group of one). So a corpus is cheap to read,
+and to share between processes.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 
-from slpy.base.arrays import Offsets, offsets_of, run_members, run_of
+from slpy.base.arrays import Offsets, run_members, run_of
 from slpy.base.errors import DataError
 from slpy.data.column import Column, LazyColumns, Vectors, join_offsets
+from slpy.data.kinds import CONLLU_COLUMNS, Naming, Unit
+from slpy.data.origin import Origin
+from slpy.data.rows import Row, Sentence, counted
+
+Answers = Mapping[str, Column]
+
+_GROUPS_SHOWN = 5
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
-    """Group g is the rows from `offsets[g]` up to `offsets[g + 1]`; no group is empty."""
+    """Sentences, documents or candidate lists, with their annotation. It never changes.
 
+    `slpy.read` makes one. It has a length, `corpus[3]` is a sentence of words, `corpus[:100]` and
+    `corpus[[4, 2]]` are corpora, and `+` joins two.
+    """
+
+    # [group + 1]: group g is the rows from `offsets[g]` up to `offsets[g + 1]`. None is empty.
     offsets: Offsets
     columns: Mapping[str, Column]
     vectors: Vectors | None = None
-    format: str = "python"
-    # For messages: the line of each row, and each file's name with its first row.
-    lines: Offsets | None = None
-    files: Sequence[tuple[str, int]] = field(default_factory=tuple)
+    unit: Unit = Unit.SENTENCE
+    naming: Naming = Naming.LOOSE
+    origin: Origin = field(default_factory=Origin)
+    # What models have predicted, under the names of their targets.
+    answers: Answers = field(default_factory=dict)
 
     @property
     def n_groups(self) -> int:
@@ -36,58 +52,117 @@ class Corpus:
         return int(self.offsets[-1])
 
     @property
+    def format(self) -> str:
+        return self.origin.format
+
+    @property
     def name(self) -> str:
         """What a message about the whole corpus starts with."""
-        return self.files[0][0] if self.files else "input"
+        return self.origin.files[0][0] if self.origin.files else "input"
 
     @property
     def start(self) -> str:
         """What a message about the corpus's layout starts with: its first line, if it has one."""
-        return self.where(0) if self.n_rows and self.files else self.name
+        return self.where(0) if self.n_rows and self.origin.files else self.name
 
     def where(self, row: int) -> str:
         """What a message about one row starts with: `file:line`."""
-        if self.lines is None:
-            return f"example {run_of(self.offsets, row)}"
-        name = next(name for name, first in reversed(self.files) if first <= row)
-        return f"{name}:{self.lines[row]}"
+        if self.origin.files:
+            return self.origin.where(row)
+        return f"example {run_of(self.offsets, row)}"
 
     def check_not_empty(self, purpose: str) -> None:
         if not self.n_groups:
             raise DataError(f"{self.name}: no examples to {purpose}")
 
+    def filled(self, name: str) -> Column | None:
+        """The column, unless it is missing or all `_`."""
+        column = self.columns.get(name)
+        return column if column is not None and column.is_filled() else None
+
+    @property
+    def words(self) -> Column | None:
+        return self.columns.get("1" if self.naming is Naming.NUMBERS else "form")
+
+    def with_columns(self, new: Mapping[str, Column]) -> "Corpus":
+        names = {**dict.fromkeys(self.columns), **new}
+        return replace(self, columns=LazyColumns(names, partial(_newest, new, self.columns)))
+
+    def with_answers(self, answers: Answers, other_name: str) -> "Corpus":
+        """An answer replaces CoNLL-U's column of its name, or else becomes `other_name`."""
+        new = {name if name in CONLLU_COLUMNS else other_name: c for name, c in answers.items()}
+        return replace(self.with_columns(new), answers={**self.answers, **answers})
+
     def take(self, groups: Offsets) -> "Corpus":
-        """The chosen groups, which must be in ascending order."""
         rows, offsets = run_members(self.offsets, groups)
-        return Corpus(
-            offsets,
-            LazyColumns(self.columns, partial(_take_column, self.columns, rows)),
-            self.vectors and self.vectors.take(rows),
-            self.format,
-            None if self.lines is None else self.lines[rows],
-            [(name, int(np.searchsorted(rows, first))) for name, first in self.files],
+        return replace(
+            self,
+            offsets=offsets,
+            columns=LazyColumns(self.columns, partial(_take_column, self.columns, rows)),
+            vectors=self.vectors and self.vectors.take(rows),
+            origin=self.origin.take(rows, groups),
+            answers={name: column.take(rows) for name, column in self.answers.items()},
         )
 
     @staticmethod
     def join(parts: Sequence["Corpus"]) -> "Corpus":
         """One or more corpora of one format and the same columns, end to end."""
+        first = parts[0]
         if len(parts) == 1:
-            return parts[0]
-        starts = offsets_of([part.n_rows for part in parts]).tolist()
-        vectors = [part.vectors for part in parts if part.vectors]
-        lines = [part.lines for part in parts if part.lines is not None]
-        return Corpus(
-            join_offsets([part.offsets for part in parts]),
-            LazyColumns(parts[0].columns, partial(_join_column, [part.columns for part in parts])),
-            Vectors.join(vectors) if vectors else None,
-            parts[0].format,
-            np.concatenate(lines) if lines else None,
-            [
-                (name, start + first)
-                for part, start in zip(parts, starts, strict=False)
-                for name, first in part.files
-            ],
+            return first
+        for part in parts[1:]:
+            _check_alike(first, part)
+        return replace(
+            first,
+            offsets=join_offsets([part.offsets for part in parts]),
+            columns=LazyColumns(first.columns, partial(_join_column, [p.columns for p in parts])),
+            vectors=first.vectors and Vectors.join([p.vectors for p in parts if p.vectors]),
+            origin=Origin.join([part.origin for part in parts]),
+            answers={
+                name: _join_column([p.answers for p in parts], name) for name in first.answers
+            },
         )
+
+    def __add__(self, other: "Corpus") -> "Corpus":
+        return self.join([self, other]) if isinstance(other, Corpus) else NotImplemented
+
+    def __len__(self) -> int:
+        return self.n_groups
+
+    def __getitem__(self, chosen: Any) -> Any:
+        if not isinstance(chosen, Integral):
+            return self.take(np.arange(self.n_groups)[chosen])
+        group = range(self.n_groups)[int(chosen)]
+        return Row(self, group) if self.unit is Unit.EXAMPLE else Sentence(self, group)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.__getitem__, range(self.n_groups))
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(map(counted, (self.n_groups, self.n_rows), self.unit.value))
+        filled = [name for name in self.columns if self.filled(name)]
+        lines = [f"  {self[k]!r}" for k in range(min(self.n_groups, _GROUPS_SHOWN))]
+        more = ["  ..."] * (self.n_groups > _GROUPS_SHOWN)
+        return "\n".join([f"Corpus of {sizes}, with {', '.join(filled)}", *lines, *more])
+
+
+def _check_alike(first: Corpus, other: Corpus) -> None:
+    if other.format != first.format:
+        raise DataError(
+            f"{other.start}: the format is {other.format}, but that of {first.name} is "
+            f"{first.format}; files that are read together must be in one format"
+        )
+    if set(other.columns) != set(first.columns):
+        raise DataError(
+            f"{other.start}: found {len(other.columns)} columns ({', '.join(other.columns)}), "
+            f"expected {len(first.columns)} ({', '.join(first.columns)}) as in {first.name}"
+        )
+    if other.answers.keys() != first.answers.keys():
+        raise DataError("corpora can be joined only if the same columns were predicted in both")
+
+
+def _newest(new: Mapping[str, Column], old: Mapping[str, Column], name: str) -> Column:
+    return new[name] if name in new else old[name]
 
 
 def _take_column(columns: Mapping[str, Column], rows: Offsets, name: str) -> Column:

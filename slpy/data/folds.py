@@ -1,11 +1,13 @@
 """Splitting a corpus for cross-validation."""
 
 from dataclasses import dataclass
+from numbers import Integral
 
 import numpy as np
 
 from slpy.base.arrays import Offsets
-from slpy.base.errors import DataError
+from slpy.base.errors import DataError, UsageError
+from slpy.base.wording import flag
 from slpy.data.corpus import Corpus
 
 
@@ -18,11 +20,13 @@ class Folds:
     @classmethod
     def in_order(cls, corpus: Corpus, count: int) -> "Folds":
         """Runs of adjacent groups, so that a held-out document's words are as new as in use."""
+        if not (isinstance(count, Integral) and count >= 2):
+            raise UsageError(f"{flag('folds')} must be a whole number from 2 up, not {count!r}")
         corpus.check_not_empty("train on")
         if corpus.n_groups < count:
             raise DataError(
                 f"{corpus.name}: too few examples ({corpus.n_groups}) for {count} folds;"
-                " lower --folds"
+                f" lower {flag('folds')}"
             )
         return cls(corpus, np.arange(corpus.n_groups) * count // corpus.n_groups)
 

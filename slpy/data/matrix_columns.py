@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from slpy.base.errors import DataError
+from slpy.base.printable import quote
 from slpy.base.state import State, require, stored_strings
-from slpy.data.checks import quote
 
 
 @dataclass(frozen=True)

@@ -7,17 +7,13 @@ from typing import Self
 import numpy as np
 
 from slpy.base.arrays import Doubles, Mask, Offsets
-from slpy.base.errors import UsageError, warn
+from slpy.base.errors import UsageError
 from slpy.base.state import State, stored_strings
-from slpy.data.checks import quote
+from slpy.base.wording import flag
 from slpy.data.column import Vectors
 from slpy.data.corpus import Corpus
 from slpy.features.scaling import Scaling
 from slpy.features.weights import Items
-
-# Among so many features, input of the right kind has at least this share of known ones.
-_TELLING_FEATURES = 5
-_KNOWN_SHARE = 0.02
 
 
 class NamedFeatures:
@@ -31,7 +27,7 @@ class NamedFeatures:
         return len(self.names)
 
     @cached_property
-    def _index(self) -> dict[str, int]:
+    def index(self) -> dict[str, int]:
         return dict(zip(self.names, range(len(self.names)), strict=True))
 
     def items(self, vectors: Vectors, lists: Offsets | None = None) -> Items:
@@ -40,19 +36,8 @@ class NamedFeatures:
 
     def _unscaled(self, vectors: Vectors) -> Items:
         names = vectors.features.strings
-        ids = np.fromiter(map(self._index.get, names, repeat(-1)), np.int32, len(names))
+        ids = np.fromiter(map(self.index.get, names, repeat(-1)), np.int32, len(names))
         return Items(vectors.offsets, ids[vectors.features.ids], vectors.values)
-
-    def warn_if_alien(self, corpus: Corpus) -> None:
-        """Features that the model does not know count for nothing, so any input gets an answer."""
-        vectors = corpus.vectors
-        if not vectors or not self.names or len(vectors.values) < _TELLING_FEATURES:
-            return
-        if np.mean(self._unscaled(vectors).features >= 0) < _KNOWN_SHARE:
-            warn(
-                f"{corpus.where(0)}: the model knows hardly any of these features, such as"
-                f" {quote(vectors.features.cell(0))}; were they made as in training?"
-            )
 
     def extended(
         self,
@@ -66,7 +51,8 @@ class NamedFeatures:
         assert vectors
         if no_scale and len(self.scaling.features):
             raise UsageError(
-                "--no-scale cannot continue the --init model, which scales its features"
+                f"{flag('no_scale', True)} cannot continue the {flag('init')} model, which scales"
+                " its features"
             )
         if not self.names:
             grown = type(self)(vectors.features.strings)

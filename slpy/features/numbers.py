@@ -9,8 +9,10 @@ import numpy as np
 
 from slpy.base.arrays import Doubles
 from slpy.base.errors import DataError
+from slpy.base.printable import quote
 from slpy.base.state import State, require
-from slpy.data.checks import first_true, quote
+from slpy.base.wording import flag
+from slpy.data.checks import first_true
 from slpy.data.column import Column
 from slpy.data.corpus import Corpus
 from slpy.features.weights import Items
@@ -113,7 +115,7 @@ def _numbers(corpus: Corpus, name: str) -> Doubles:
         raise DataError(
             f"{corpus.where(row)}: found {quote(column.cell(row))} in the column of numbers"
             f" {quote(name)}; write a plain number such as 1234.5, with a decimal point and no"
-            " comma or unit, or train with a --use that leaves the column out"
+            f" comma or unit, or train with a {flag('use')} that leaves the column out"
         )
     return values
 

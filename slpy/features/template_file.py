@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from slpy._ext.features.window_index import LONGEST_REACH
 from slpy.base.errors import DataError
-from slpy.base.state import FilePath
+from slpy.base.paths import FilePath
 from slpy.features.window_templates import Part, Template
 from slpy.io.source import read_lines
 

@@ -66,11 +66,11 @@ class Weights:
         return type(self)(n_labels, offsets_of(lengths), self.labels, self.values)
 
     def strongest(
-        self, count: int, labels: Sequence[str], name_of: Callable[[int], str]
+        self, count: int, labels: Sequence[str], name_of: Callable[[int], str], sign: int = 1
     ) -> dict[str, list[tuple[str, float]]]:
-        """For each label, the features that speak most for it."""
-        positive = np.flatnonzero(self.values > 0)
-        order = positive[np.lexsort((-self.values[positive], self.labels[positive]))]
+        """For each label, the features most for it or, with a `sign` of -1, against it."""
+        positive = np.flatnonzero(sign * self.values > 0)
+        order = positive[np.lexsort((-sign * self.values[positive], self.labels[positive]))]
         starts = np.searchsorted(self.labels[order], np.arange(len(labels) + 1))
         result = {}
         for k, label in enumerate(labels):

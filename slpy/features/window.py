@@ -13,12 +13,11 @@ from slpy._ext.features.attribute_hashes import AttributeHasher
 from slpy._ext.features.window_index import LONGEST_REACH, WindowIndex
 from slpy.base.arrays import Ids, Mask, Offsets, offsets_of
 from slpy.base.state import State, require, stored_array, stored_strings
-from slpy.data.column import BLANK, Column
+from slpy.data.column import Column
 from slpy.data.corpus import Corpus
 from slpy.features.attributes import ATTRIBUTES
 from slpy.features.weights import Items
 from slpy.features.window_templates import Part, Template
-from slpy.tasks.tagging.columns import input_column
 
 # What a template finds before and after a sentence, under CRF++'s names.
 OUTSIDE = [f"_B{k + (k >= 0):+}" for k in range(-LONGEST_REACH, LONGEST_REACH)]
@@ -53,7 +52,7 @@ class WindowFeatures:
 
     def cells(self, corpus: Corpus) -> tuple[list[str], Ids]:
         """The corpus's strings, and [column, token] positions among them."""
-        columns = [input_column(corpus, name) for name in self.columns]
+        columns = [corpus.columns[name] for name in self.columns]
         starts = offsets_of([len(column.strings) for column in columns])
         cells = np.stack([c.ids + int(k) for c, k in zip(columns, starts, strict=False)])
         return [string for column in columns for string in column.strings], cells
@@ -65,7 +64,7 @@ class WindowFeatures:
     def extended(self, corpus: Corpus) -> tuple[Self, Items]:
         """These features and after them the corpus's new ones; and the corpus's items."""
         old = Column(_none(), self.strings)
-        joined = Column.join([old, *(input_column(corpus, name) for name in self.columns)])
+        joined = Column.join([old, *(corpus.columns[name] for name in self.columns)])
         cells = joined.ids.reshape(len(self.columns), -1)
         seen = [np.bincount(ids, minlength=len(joined.strings)) > 0 for ids in cells]
         for now, before in zip(seen, self.seen, strict=False):
@@ -89,15 +88,6 @@ class WindowFeatures:
             feature_templates=self.feature_templates[kept],
             feature_strings=self.feature_strings[np.repeat(kept, self._part_counts)],
         )
-
-    def is_unseen(self, corpus: Corpus, position: int = 0) -> Mask:
-        """For each token, whether its cell in a column was not there in training."""
-        ids = input_column(corpus, self.columns[position]).ids_in(self.strings)
-        return ~np.append(self.seen[position], False)[ids]
-
-    def is_filled(self, position: int) -> bool:
-        """Whether a column never held `_` in training."""
-        return BLANK not in self.strings or not self.seen[position][self.strings.index(BLANK)]
 
     def name(self, feature: int) -> str:
         pieces, parts = self.templates[self.feature_templates[feature]]

@@ -3,29 +3,47 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import ClassVar, Protocol
 from unicodedata import is_normalized, normalize
 
 import numpy as np
 
 from slpy.base.arrays import Mask, Offsets
 from slpy.base.errors import DataError
-from slpy.data.checks import check_corpus, first_true
+from slpy.data.checks import check_lengths, first_true
 from slpy.data.column import Column, LazyColumns, Vectors
 from slpy.data.corpus import Corpus
+from slpy.data.kinds import Naming, Unit
+from slpy.data.origin import Origin
+from slpy.io.options import ReadOptions
 from slpy.io.slices import Slices
 from slpy.io.source import check_text
 
-if TYPE_CHECKING:
-    from slpy.io.formats.base import Format
+
+class Reader(Protocol):
+    """What a chunk needs of its format; see formats/base.py."""
+
+    name: ClassVar[str]
+    unit: Unit
+    naming: Naming
+    options: ReadOptions
+    header: str
+
+    def cut(self, data: bytes, paused: bool) -> int: ...
+    def parse(self, chunk: "Chunk") -> Corpus: ...
+    def default_output(self) -> str: ...
+    def count_sentences(self, chunk: "Chunk") -> int: ...
+    def finish(self, corpus: Corpus) -> Corpus: ...
 
 
 @dataclass(frozen=True, eq=False)
 class Chunk:
+    """Whole lines of UTF-8 from one file, with the reader of its format."""
+
     data: bytes
     name: str
     first_line: int
-    reader: "Format"
+    reader: Reader
     # How many sentences came before, for the ids of CoNLL-U that is made from another format.
     sentences_before: int = 0
 
@@ -41,14 +59,9 @@ class Chunk:
     def is_blank(self) -> bool:
         return not self.data or self.data.isspace()
 
-    @property
-    def has_enhanced(self) -> bool:
-        """Whether there are DEPS or empty nodes, which a new parse makes stale."""
-        return self.reader.has_enhanced(self)
-
     @cached_property
     def raw_lines(self) -> Slices:
-        check_text(self.data, self.name, self.first_line, self.reader.options.encoding)
+        check_text(self.data, self.name, self.first_line, self.reader.options)
         return Slices.lines(self.data)
 
     @cached_property
@@ -60,11 +73,21 @@ class Chunk:
     def verbatim(self) -> Corpus:
         """The corpus with its text as the file spells it, to be written back."""
         corpus = self.reader.parse(self)
-        check_corpus(corpus, self.reader.options)
+        check_lengths(corpus)
         return corpus
 
-    @cached_property
+    @property
     def corpus(self) -> Corpus:
+        """It is made anew each time: kept here, it and the chunk would hold each other."""
+        return self.corpus_beside(self)
+
+    def corpus_beside(self, text: "Chunk") -> Corpus:
+        """The corpus, which will be written back from `text`."""
+        corpus = self._composed
+        return replace(corpus, origin=replace(corpus.origin, chunks=[(text, corpus.n_groups)]))
+
+    @cached_property
+    def _composed(self) -> Corpus:
         corpus = self.verbatim
         vectors = corpus.vectors
         return replace(
@@ -88,13 +111,13 @@ class Chunk:
         """`rows` holds the index of each row's line. Without offsets, each row is a group."""
         if offsets is None:
             offsets = np.arange(len(rows) + 1)
-        lines = rows + self.first_line
-        return Corpus(offsets, columns, vectors, self.format, lines, [(self.name, 0)])
+        reader, lines = self.reader, rows + self.first_line
+        origin = Origin(reader.name, reader.default_output(), lines, [(self.name, 0)])
+        return Corpus(offsets, columns, vectors, reader.unit, reader.naming, origin)
 
     def rows(self) -> Offsets:
         """The index of the line of each of the corpus's rows."""
-        assert self.verbatim.lines is not None
-        return self.verbatim.lines - self.first_line
+        return self.verbatim.origin.lines - self.first_line
 
     def error(self, line: int | np.integer, cause: str) -> DataError:
         return DataError(f"{self.name}:{self.first_line + line}: {cause}")

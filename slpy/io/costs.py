@@ -5,15 +5,17 @@ import os
 import re
 
 from slpy.base.errors import DataError
-from slpy.data.checks import columns_phrase, quote
+from slpy.base.paths import FilePath
+from slpy.base.printable import quote
+from slpy.data.checks import columns_phrase
 from slpy.data.labels import label_key
 from slpy.io.lines import split_line
-from slpy.io.source import StrPath, read_lines
+from slpy.io.source import read_lines
 
 _TRAILING_COMMENT = re.compile(r"(?<=[0-9.])[ \t]+#.*")
 
 
-def read_costs(path: StrPath, encoding: str = "utf-8") -> dict[tuple[str, str], float]:
+def read_costs(path: FilePath, encoding: str = "utf-8") -> dict[tuple[str, str], float]:
     """The cost of each listed (gold, predicted) pair, with labels as `label_key` gives them."""
     costs: dict[tuple[str, str], float] = {}
     for number, line in enumerate(read_lines(path, encoding), 1):

@@ -2,13 +2,14 @@
 
 from pkgutil import resolve_name
 
-from slpy.base.errors import DataError, UsageError, warn
+from slpy.base.errors import DataError, UsageError
+from slpy.base.messages import warn
+from slpy.base.wording import flag
 from slpy.io.formats.base import Format, Sample
 from slpy.io.options import ReadOptions
-from slpy.io.registry import FORMATS, TABLE
+from slpy.io.registry import FORMATS, TABLE, formats_for
 from slpy.io.source import suffix_of
 
-_VECTORS = ("svmlight", "crfsuite", "nbest")
 # These cannot be mistaken for text, so a task that cannot use them says so.
 _UNMISTAKABLE = ("conllu", "nbest", "svmlight")
 
@@ -18,31 +19,26 @@ def format_class(name: str) -> type[Format]:
     return reader
 
 
-def formats_for(task: str) -> list[str]:
-    return [name for name in FORMATS if task in TABLE[name].tasks]
-
-
 def check_input_format(options: ReadOptions) -> None:
-    name = options.format
-    if name is not None and (name not in TABLE or options.task not in TABLE[name].tasks):
+    if options.format not in (None, "labels", *(usable := formats_for(options.unit))):
         raise UsageError(
-            f"{options.task} cannot read {options.format_flag} {name}; "
-            f"it reads {', '.join(formats_for(options.task))}"
+            f"{options.flag('format', options.format)} is not among the formats that can be read"
+            f" here: {', '.join(usable)}"
         )
 
 
 def choose_reader(sample: Sample, options: ReadOptions) -> Format:
     name = options.format or _guess(sample.clipped(), options)
-    if options.task not in TABLE[name].tasks:
-        holds = "vectors in the " if name in _VECTORS else "in the "
+    if options.unit and options.unit not in TABLE[name].units:
         raise DataError(
-            f"{sample.name}:1: this is {holds}{name} format, which {options.task} cannot read; "
-            f"it reads {', '.join(formats_for(options.task))} (name one with {options.format_flag})"
+            f"{sample.name}:1: this is in the {name} format, which holds no"
+            f" {options.unit.value[0]}s for this task; it reads"
+            f" {', '.join(formats_for(options.unit))} (name one with {options.flag('format')})"
         )
     if options.delimiter is not None and name != "table" and options.format != "labels":
         raise UsageError(
-            f"--delimiter is for tables, but {sample.name} is read as {name}; "
-            f"drop it or add {options.format_flag} table"
+            f"{flag('delimiter')} is for tables, but {sample.name} is read as {name}; "
+            f"drop it or add {options.flag('format', 'table')}"
         )
     return format_class(name)(sample, options)
 
@@ -51,12 +47,12 @@ def warn_if_not_text(sample: Sample, options: ReadOptions) -> None:
     if (name := _guess(sample.clipped(), options)) != "text":
         warn(
             f"{sample.name}:1: the input paused at its start and is read as text, but it goes on"
-            f" like the {name} format; name the format with {options.format_flag}"
+            f" like the {name} format; name the format with {options.flag('format')}"
         )
 
 
 def _guess(sample: Sample, options: ReadOptions) -> str:
-    candidates = formats_for(options.task)
+    candidates = formats_for(options.unit)
     for name, entry in TABLE.items():
         if suffix_of(sample.name) in entry.suffixes:
             return name
@@ -66,9 +62,9 @@ def _guess(sample: Sample, options: ReadOptions) -> str:
         is_possible = name in candidates or name in _UNMISTAKABLE
         if is_possible and format_class(name).fits(sample, options):
             return name
-    if options.needs_labels and "text" in candidates:
+    if options.labelled and "text" in candidates:
         candidates.remove("text")
     raise DataError(
         f"{sample.name}:{sample.lines.index(sample.filled[0]) + 1}: cannot tell the format; "
-        f"name it with {options.format_flag}, one of {', '.join(candidates)}"
+        f"name it with {options.flag('format')}, one of {', '.join(candidates)}"
     )

@@ -47,3 +47,12 @@ def tidy(lines: Slices, rows: Offsets, dropped: Mask | None = None) -> tuple[byt
         rows = np.cumsum(kept)[rows] - 1
     is_open = len(lines) and lines.ends[-1] > lines.starts[-1]
     return lines.data + b"\n" if is_open else lines.data, lines.take(rows)
+
+
+def block_lines(lines: Slices, rows: Offsets, offsets: Offsets) -> tuple[Offsets, Offsets]:
+    """Each group's first line and the one after its last, with its comments and a blank line."""
+    firsts, lasts = rows[offsets[:-1]], rows[offsets[1:] - 1]
+    blanks = np.concatenate([[-1], np.flatnonzero(lines.lengths == 0), [len(lines)]])
+    starts = np.maximum(blanks[np.searchsorted(blanks, firsts) - 1], np.append(-1, lasts[:-1])) + 1
+    ends = np.minimum(blanks[np.searchsorted(blanks, lasts)] + 1, np.append(firsts[1:], len(lines)))
+    return starts, ends

@@ -25,8 +25,8 @@ def _version_1_to_2(state: dict[str, Any]) -> None:
                 part.update(lowest=-1e30, highest=1e30, linear_within=1e30)
             else:
                 part["weighting"] = {"repeats": 0.0, "phrase": 1.0, "piece": 0.5, "fewest_texts": 1}
-    if state["task"] in ("multiclass", "rerank"):
-        model["matrix"] = {"width": model.pop("matrix_width"), "names": None}
+    if state["task"] != "custom":
+        model["schema"] = _schema_of_version_1(state["task"], state["format"], model)
     if window := model.get("window"):
         for name in "templates", "strings":
             window[f"feature_{name}"] = window.pop(f"witness_{name}")
@@ -49,6 +49,30 @@ def _rename_parser_attributes(families: dict[str, list[str]]) -> None:
     for old, new in ("lower", "normalised"), ("shape", "initial"):
         for templates in families.values():
             templates[:] = [re.sub(rf":{old}\b", f":{new}", template) for template in templates]
+
+
+def _schema_of_version_1(task: str, format: str, model: dict[str, Any]) -> dict[str, Any]:
+    """Each task kept its columns in places of its own."""
+    inputs: list[str] = []
+    targets, is_text = ["label"], True
+    if task in ("pos", "seq"):
+        inputs = model["window"]["columns"] if "window" in model else []
+        targets = [chain.pop("target") for chain in model["chains"]]
+    elif task == "dep":
+        inputs = ["form", *model["columns"]["use"]]
+        targets = ["head", "deprel"] if model["relations"] else ["head"]
+        model["tags"] = model.pop("columns")["tags"]
+    elif task == "multiclass":
+        inputs, targets = model["input"].pop("columns", []), [model.pop("target")]
+        is_text = [part["kind"] for part in model["input"].get("parts", [])] == ["text"]
+    naming = {"conllu": "conllu", "table": "header"}.get(format)
+    return {
+        "naming": naming or ("numbers" if targets[0].isdigit() else "loose"),
+        "inputs": inputs,
+        "targets": targets,
+        "word": inputs[0] if inputs and is_text else None,
+        "matrix": {"width": model.pop("matrix_width", None), "names": None},
+    }
 
 
 # Step k leads from version k + 1 to the next.

@@ -15,7 +15,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from slpy.base.errors import ModelError
-from slpy.base.state import MISFITS, FilePath, State
+from slpy.base.paths import FilePath
+from slpy.base.state import MISFITS, State
 from slpy.io.migrations import migrate
 
 # Each version after the first has a step in migrations.py.

@@ -2,23 +2,32 @@
 
 from dataclasses import dataclass
 
+from slpy.base.wording import flag
+from slpy.data.kinds import Unit
+
 
 @dataclass(frozen=True)
 class ReadOptions:
-    # pos, seq, dep, multiclass, rerank or convert.
-    task: str
+    # What the caller takes. With None, any.
+    unit: Unit | None = None
     format: str | None = None
     encoding: str = "utf-8"
     delimiter: str | None = None
     # The format that the model was trained on, which is tried first.
     preferred: str | None = None
-    # False for input to `predict`, whose gold answer may be missing and is never checked.
-    labelled: bool = True
-    # The names given to --target and --use, or stored in the model.
+    # True if there must be labels. False if they may be missing even from a format that has
+    # them, and are never checked.
+    labelled: bool | None = True
+    # The columns that the user or the model names.
     named_columns: tuple[str, ...] = ()
-    # The flag that messages advise.
-    format_flag: str = "--format"
+    # Whether a column file is Malt-TAB. With None, if it has a column of heads.
+    malt_tab: bool | None = None
+    # What messages put before `format` and `encoding`, as in --predicted-format.
+    prefix: str = ""
 
     @property
-    def needs_labels(self) -> bool:
-        return self.labelled and self.task != "convert"
+    def checks_labels(self) -> bool:
+        return self.labelled is not False
+
+    def flag(self, name: str, value: str | None = None) -> str:
+        return flag(self.prefix + name, value)

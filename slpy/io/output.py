@@ -1,20 +1,22 @@
 """Output files that appear whole or not at all."""
 
 import errno
+import json
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
-from typing import BinaryIO, Literal
+from typing import Any, BinaryIO, Literal
 
 from slpy.base.errors import RunError
+from slpy.base.paths import FilePath
+from slpy.base.printable import printable
 from slpy.io.compression import compressor
-from slpy.io.source import StrPath
 
 
 @contextmanager
-def open_output(path: StrPath | None, compress: bool = True) -> Iterator[BinaryIO]:
+def open_output(path: FilePath | None, compress: bool = True) -> Iterator[BinaryIO]:
     """A binary file, compressed if the suffix says so. None or `-` is standard output.
 
     A regular file is replaced only when the block ends without an error. Whether it may be
@@ -34,7 +36,19 @@ def open_output(path: StrPath | None, compress: bool = True) -> Iterator[BinaryI
         raise unwritable("<stdout>" if name == "-" else name, error) from None
 
 
-def check_writable(path: StrPath | None) -> None:
+def write_report(path: str, report: str | Mapping[str, Any]) -> None:
+    """Text, or a JSON object."""
+    text = (
+        report
+        if isinstance(report, str)
+        else json.dumps(dict(report), ensure_ascii=False, indent=2)
+    )
+    text = "\n".join(map(printable, text.rstrip("\n").split("\n")))
+    with open_output(path) as file:
+        file.write(text.encode(errors="backslashreplace") + b"\n")
+
+
+def check_writable(path: FilePath | None) -> None:
     """Fail now if `open_output` would, rather than after a long run."""
     name = "-" if path is None else os.fspath(path)
     if not is_stream(name):

@@ -10,12 +10,12 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 
+from slpy.data.kinds import CONLLU_COLUMNS
 from slpy.io.detection import format_class
 from slpy.io.formats.base import Sample, mostly
 from slpy.io.lines import split_line
 from slpy.io.options import ReadOptions
 from slpy.io.registry import TABLE
-from slpy.io.sentences import CONLLU_COLUMNS
 from slpy.io.source import suffix_of
 
 
@@ -169,7 +169,7 @@ def _marks(sample: Sample) -> set[str]:
 
 
 def _fits(format: str, sample: Sample) -> bool:
-    return format_class(format).fits(sample.clipped(), ReadOptions("convert"))
+    return format_class(format).fits(sample.clipped(), ReadOptions(labelled=None))
 
 
 _IS_ALIKE: dict[str, Callable[[Sample, Sample], bool]] = {

@@ -12,10 +12,11 @@ from contextlib import suppress
 
 from slpy.base import limits
 from slpy.base.errors import UsageError
+from slpy.base.paths import FilePath
 from slpy.io.compression import decompressed
 from slpy.io.output import check_writable, is_stream
 from slpy.io.output_kinds import OutputKind
-from slpy.io.source import StrPath, shown_name
+from slpy.io.source import shown_name
 
 _HEAD_BYTES = 2**14
 
@@ -25,7 +26,7 @@ Identity = tuple[int, int]
 class Inputs:
     """The files that a run reads; `-` is standard input. The model's folder is not protected."""
 
-    def __init__(self, paths: Iterable[StrPath] = (), model: str | None = None) -> None:
+    def __init__(self, paths: Iterable[FilePath] = (), model: str | None = None) -> None:
         names = [os.fspath(path) for path in paths]
         self._files = {key: name for name in names if (key := _identity(name, stream=0))}
         self._folders = {key for name in self._files.values() for key in _folders(name)}
@@ -42,7 +43,7 @@ class Inputs:
 
 
 def check_output(
-    path: StrPath,
+    path: FilePath,
     kind: OutputKind | Callable[[], OutputKind],
     inputs: Inputs | None = None,
     *,

@@ -4,19 +4,19 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import groupby
-from operator import itemgetter
 
 from slpy._ext.text.scan import count_lines
 from slpy.base import limits
 from slpy.base.errors import DataError
+from slpy.base.paths import FilePath
+from slpy.base.wording import flag
 from slpy.data.checks import too_long
 from slpy.data.corpus import Corpus
 from slpy.io.chunk import Chunk
 from slpy.io.detection import check_input_format, choose_reader, warn_if_not_text
 from slpy.io.formats.base import Sample
 from slpy.io.options import ReadOptions
-from slpy.io.source import BLOCK_BYTES, Source, StrPath, check_text, open_source
+from slpy.io.source import BLOCK_BYTES, Source, check_text, open_source
 
 # Larger chunks leave fewer tables of strings to merge when a whole file is wanted.
 _READ_BLOCKS = 32
@@ -29,7 +29,7 @@ _OPENING_BYTES = 2**11
 _SAMPLE_SECONDS = 0.1
 
 
-def read(paths: Sequence[StrPath] | StrPath, options: ReadOptions) -> Corpus:
+def read(paths: Sequence[FilePath] | FilePath, options: ReadOptions) -> Corpus:
     """All the files as one corpus. `-`, or no path at all, is standard input."""
     if isinstance(paths, str | os.PathLike):
         paths = [paths]
@@ -40,17 +40,17 @@ def read(paths: Sequence[StrPath] | StrPath, options: ReadOptions) -> Corpus:
 
 def join_chunks(chunks: Iterable[Chunk]) -> Corpus:
     """One or more chunks, which must have one format and the same columns, as one corpus."""
-    parts = [(chunk.reader, chunk.corpus) for chunk in chunks]
+    parts = [(chunk.reader, chunk.corpus_beside(_kept_text(chunk))) for chunk in chunks]
     parts = [(reader, corpus) for reader, corpus in parts if corpus.n_rows] or parts[:1]
-    reader, first = parts[0]
-    for _, corpus in parts[1:]:
-        _check_alike(first, corpus)
-    whole = Corpus.join([corpus for _, corpus in parts])
-    files = [next(starts) for _, starts in groupby(whole.files, key=itemgetter(0))]
-    return reader.finish(replace(whole, files=files))
+    return parts[0][0].finish(Corpus.join([corpus for _, corpus in parts]))
 
 
-def stream_all(paths: Iterable[StrPath], options: ReadOptions) -> Iterator[Chunk]:
+def _kept_text(chunk: Chunk) -> Chunk:
+    """Without what parsing has cached. Vectors are never written back, and their text is large."""
+    return replace(chunk, data=b"" if chunk.verbatim.vectors else chunk.data)
+
+
+def stream_all(paths: Iterable[FilePath], options: ReadOptions) -> Iterator[Chunk]:
     """Files that go to one output, in chunks of bounded size, with sentences numbered through.
 
     When input pauses, what is complete comes at once.
@@ -67,7 +67,7 @@ def stream_all(paths: Iterable[StrPath], options: ReadOptions) -> Iterator[Chunk
                 sentences += chunk.reader.count_sentences(chunk)
 
 
-def first_chunk(path: StrPath, options: ReadOptions) -> Chunk:
+def first_chunk(path: FilePath, options: ReadOptions) -> Chunk:
     """The first chunk that is not blank, or else the last."""
     for chunk in _chunks(path, options):
         if not chunk.is_blank:
@@ -87,11 +87,11 @@ def opening(chunk: Chunk) -> Chunk:
     return chunk
 
 
-def _chunks(path: StrPath, options: ReadOptions, blocks: int | None = None) -> Iterator[Chunk]:
+def _chunks(path: FilePath, options: ReadOptions, blocks: int | None = None) -> Iterator[Chunk]:
     """At least one chunk; the last may be empty. Given `blocks`, no one waits for early ones."""
     check_input_format(options)
     _keep_freed_memory()
-    with open_source(path, options.encoding) as source:
+    with open_source(path, options) as source:
         data, sample = _read_sample(source, options, may_hurry=blocks is None)
         reader = choose_reader(sample, options)
         size = (blocks or reader.chunk_blocks) * BLOCK_BYTES
@@ -109,7 +109,7 @@ def _chunks(path: StrPath, options: ReadOptions, blocks: int | None = None) -> I
             if len(data) > size and count_lines(data) > 2 * limits.SENTENCE_TOKENS:
                 # Parsing may find a better cause, such as an unclosed bracket.
                 reader.parse(Chunk(data, source.name, line, reader))
-                raise too_long(f"{source.name}:{line}", options.task)
+                raise too_long(f"{source.name}:{line}", limits.SENTENCE_TOKENS)
             # Doubling keeps the search for the end of a huge group linear.
             more = source.read(max(size - len(data), len(data)))
             data += more
@@ -138,7 +138,7 @@ def _read_sample(source: Source, options: ReadOptions, may_hurry: bool) -> tuple
         if len(head) == len(data):
             data += source.read(size, _SAMPLE_SECONDS)
         head = _head(data, size)
-        check_text(head, source.name, 1, options.encoding)
+        check_text(head, source.name, 1, options)
         sample = Sample.of(source.name, head)
         records = sum(not line.startswith("# ") for line in sample.filled)
         is_due = may_hurry and source.paused and records > 0
@@ -155,18 +155,5 @@ def _check_same_header(first: Chunk, other: Chunk) -> None:
     if other.reader.header != first.reader.header:
         raise DataError(
             f"{other.name}:1: the header differs from that of {first.name}, so the two cannot "
-            "go to one output; use --output-dir"
-        )
-
-
-def _check_alike(first: Corpus, other: Corpus) -> None:
-    if other.format != first.format:
-        raise DataError(
-            f"{other.where(0)}: the format is {other.format}, but that of {first.name} is "
-            f"{first.format}; files that are read together must be in one format"
-        )
-    if set(other.columns) != set(first.columns):
-        raise DataError(
-            f"{other.where(0)}: found {len(other.columns)} columns ({', '.join(other.columns)}), "
-            f"expected {len(first.columns)} ({', '.join(first.columns)}) as in {first.name}"
+            f"go to one output; use {flag('output_dir')}"
         )

@@ -1,14 +1,16 @@
-"""The table of formats. It stands outside their package so that `--help` need not import NumPy."""
+"""The table of formats. The CLI's help reads it, so it imports no NumPy."""
 
 from typing import NamedTuple
 
-_SENTENCES = ("pos", "seq", "dep", "convert")
+from slpy.data.kinds import Unit
+
+_SENTENCES = (Unit.SENTENCE,)
 
 
 class Entry(NamedTuple):
     # A module of slpy.io.formats, and the class in it.
     path: str
-    tasks: tuple[str, ...]
+    units: tuple[Unit, ...]
     # The extension of what is written in this format.
     extension: str = ".txt"
     # Extensions that settle the format whatever the first lines hold.
@@ -18,23 +20,27 @@ class Entry(NamedTuple):
 # The first that fits a file is taken, so each comes before the looser ones that would fit too.
 TABLE = {
     "conllu": Entry("conllu:Conllu", _SENTENCES, ".conllu", (".conllu", ".conllx")),
-    "nbest": Entry("nbest:Nbest", ("rerank",), suffixes=(".nbest",)),
+    "nbest": Entry("nbest:Nbest", (Unit.LIST,), suffixes=(".nbest",)),
     "svmlight": Entry(
         "svmlight:Svmlight",
-        ("pos", "seq", "multiclass", "rerank"),
+        tuple(Unit),
         suffixes=(".svm", ".svmlight", ".libsvm"),
     ),
     "ptb": Entry("ptb:Ptb", _SENTENCES, suffixes=(".mrg",)),
     "ptb-pos": Entry("ptb_pos:PtbPos", _SENTENCES),
     "slash": Entry("slash:Slash", _SENTENCES),
-    "crfsuite": Entry("crfsuite:Crfsuite", ("pos", "seq"), suffixes=(".crfsuite",)),
+    "crfsuite": Entry("crfsuite:Crfsuite", _SENTENCES, suffixes=(".crfsuite",)),
     "two-line": Entry("two_line:TwoLine", _SENTENCES),
     "columns": Entry("columns:Columns", _SENTENCES),
-    "table": Entry("table:Table", ("multiclass", "convert"), ".csv", (".csv",)),
-    "documents": Entry("documents:Documents", ("multiclass", "convert")),
-    "text": Entry("text:Text", (*_SENTENCES, "multiclass")),
+    "table": Entry("table:Table", (Unit.EXAMPLE,), ".csv", (".csv",)),
+    "documents": Entry("documents:Documents", (Unit.EXAMPLE,)),
+    "text": Entry("text:Text", (Unit.SENTENCE, Unit.EXAMPLE)),
     # What `predict` writes for vectors and documents. It is asked for by name only.
-    "labels": Entry("labels:LabelLines", (*_SENTENCES, "multiclass", "rerank")),
+    "labels": Entry("labels:LabelLines", tuple(Unit)),
 }
 FORMATS = tuple(name for name in TABLE if name != "labels")
 OUTPUT_FORMATS = ("conllu", "columns", "slash", "text", "jsonl")
+
+
+def formats_for(unit: Unit | None) -> list[str]:
+    return [name for name in FORMATS if unit in (None, *TABLE[name].units)]

@@ -6,37 +6,36 @@ import numpy as np
 
 from slpy.base.arrays import Mask, Offsets
 from slpy.base.errors import DataError
-from slpy.data.checks import first_true, places_in_groups, quote
+from slpy.base.printable import quote
+from slpy.base.wording import flag
+from slpy.data.checks import first_true, places_in_groups
 from slpy.data.column import BLANK, Column
-from slpy.data.corpus import Corpus
-from slpy.io.chunk import Chunk
-from slpy.io.formats.base import Answers
+from slpy.data.corpus import Answers, Corpus
+from slpy.data.kinds import CONLLU_COLUMNS
 from slpy.io.slices import Slices, endings, weave
 
-CONLLU_COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps")
 _TREE = ("head", "deprel")
 
 
-def write_conllu(chunk: Chunk, answers: Answers) -> bytes:
-    corpus = chunk.verbatim
+def write_conllu(corpus: Corpus, answers: Answers, sentences_before: int = 0) -> bytes:
     columns = _named_columns(corpus, answers) | conllu_answers(answers)
     if "head" in answers and "deprel" not in answers:
         columns.pop("deprel", None)
     check_cells(corpus, columns, "conllu")
     places = places_in_groups(corpus.offsets)
     words = Slices.of(columns["form"])
-    parts: list[Slices | bytes] = [_comments(chunk, words).only(places == 1), _decimals(places)]
+    comments = _comments(corpus, words, sentences_before)
+    parts: list[Slices | bytes] = [comments.only(places == 1), _decimals(places)]
     between = b"\t"
     for name in CONLLU_COLUMNS:
         if name in columns:
             parts += [between, words if name == "form" else Slices.of(columns[name])]
         between = b"\t" if name in columns else between + b"_\t"
-    return weave(*parts, between + b"_", endings(corpus.offsets, "\n", "\n\n")).data
+    return weave(*parts, between[:-1], endings(corpus.offsets, "\n", "\n\n")).data
 
 
-def write_columns(chunk: Chunk, answers: Answers) -> bytes:
+def write_columns(corpus: Corpus, answers: Answers) -> bytes:
     """The word and the answers; trees as Malt-TAB. For vectors, the answers alone."""
-    corpus = chunk.verbatim
     if corpus.vectors:
         columns = dict(answers)
     elif answers and "head" not in answers:
@@ -48,23 +47,15 @@ def write_columns(chunk: Chunk, answers: Answers) -> bytes:
     return weave(*parts[1:], endings(corpus.offsets, "\n", "\n\n")).data
 
 
-def write_slash(chunk: Chunk, answers: Answers) -> bytes:
-    corpus = chunk.verbatim
-    words, tags = words_of(corpus), _required_tags(corpus, answers)
+def write_slash(corpus: Corpus, answers: Answers) -> bytes:
+    words, tags = words_of(corpus), required_tags(corpus, answers)
     check_cells(corpus, {"form": words}, "slash", " ")
     check_cells(corpus, {"tag": tags}, "slash", " /|")
     return weave(Slices.of(words), b"/", Slices.of(tags), endings(corpus.offsets, " ", "\n")).data
 
 
-def write_text(chunk: Chunk, answers: Answers) -> bytes:
-    return _as_lines(chunk.verbatim, words_of(chunk.verbatim), "text").data
-
-
-def write_two_line(chunk: Chunk, answers: Answers) -> bytes:
-    corpus = chunk.verbatim
-    at_tabs = chunk.lines.take(chunk.rows()[corpus.offsets[:-1]]).count("\t") > 0
-    columns = words_of(corpus), _required_tags(corpus, answers)
-    return weave(*[_as_lines(corpus, column, "two-line", at_tabs) for column in columns]).data
+def write_text(corpus: Corpus, answers: Answers) -> bytes:
+    return as_lines(corpus, words_of(corpus), "text").data
 
 
 def words_of(corpus: Corpus) -> Column:
@@ -90,7 +81,8 @@ def check_cells(corpus: Corpus, columns: Answers, format: str, forbidden: str = 
 def _unwritable(corpus: Corpus, row: int, name: str, column: Column, format: str) -> DataError:
     return DataError(
         f"{corpus.where(row)}: the {'word' if name == 'form' else 'label'} "
-        f"{quote(column.cell(row))} cannot be written as {format}; choose another --output-format"
+        f"{quote(column.cell(row))} cannot be written as {format};"
+        f" choose another {flag('output_format')}"
     )
 
 
@@ -115,10 +107,11 @@ def _tags(corpus: Corpus, answers: Answers) -> Column | None:
     return next((old[n] for n in ("upos", "xpos") if n in old and old[n].is_filled()), None)
 
 
-def _required_tags(corpus: Corpus, answers: Answers) -> Column:
+def required_tags(corpus: Corpus, answers: Answers) -> Column:
     tags = _tags(corpus, answers)
     if tags is None and corpus.n_rows:
-        raise DataError(f"{corpus.where(0)}: there are no tags to write; try --output-format text")
+        remedy = flag("output_format", "text")
+        raise DataError(f"{corpus.where(0)}: there are no tags to write; try {remedy}")
     return tags or words_of(corpus)
 
 
@@ -135,7 +128,7 @@ def _malt_tab(corpus: Corpus, answers: Answers) -> dict[str, Column]:
     return columns
 
 
-def _as_lines(corpus: Corpus, column: Column, format: str, at_tabs: Mask | bool = False) -> Slices:
+def as_lines(corpus: Corpus, column: Column, format: str, at_tabs: Mask | bool = False) -> Slices:
     """A line for each sentence, with tabs between the cells if any of them holds a space."""
     check_cells(corpus, {"form": column}, format)
     starts, lengths = corpus.offsets[:-1], np.diff(corpus.offsets)
@@ -149,12 +142,11 @@ def _as_lines(corpus: Corpus, column: Column, format: str, at_tabs: Mask | bool 
     return weave(Slices.of(column), separators).merge(corpus.offsets)
 
 
-def _comments(chunk: Chunk, words: Slices) -> Slices:
+def _comments(corpus: Corpus, words: Slices, sentences_before: int) -> Slices:
     """For each word, the comment lines of its sentence."""
-    corpus = chunk.verbatim
     texts = weave(words, endings(corpus.offsets, " ", "\n")).merge(corpus.offsets)
     groups = np.arange(corpus.n_groups)
-    ids = _decimals(groups + chunk.sentences_before + 1)
+    ids = _decimals(groups + sentences_before + 1)
     comments = weave(b"# sent_id = ", ids, b"\n# text = ", texts)
     return comments.take(np.repeat(groups, np.diff(corpus.offsets)))
 

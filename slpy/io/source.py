@@ -11,9 +11,9 @@ from unicodedata import normalize
 from slpy._ext.text.scan import count_lines
 from slpy.base import limits
 from slpy.base.errors import DataError, UsageError
+from slpy.base.paths import FilePath
 from slpy.io.compression import COMPRESSED_SUFFIXES, decompressed
-
-StrPath = str | os.PathLike[str]
+from slpy.io.options import ReadOptions
 
 BLOCK_BYTES = 2**18
 _PIECE_BYTES = 2**15
@@ -24,14 +24,16 @@ _BUSY_SECONDS = 0.01
 
 
 class Source:
-    def __init__(self, file: io.BufferedIOBase, name: str, encoding: str, live: bool) -> None:
+    def __init__(
+        self, file: io.BufferedIOBase, name: str, options: ReadOptions, live: bool
+    ) -> None:
         self.name = name
         self.ended = False
         self.paused = False
         self._file = file
         self._live = live
-        self._encoding = encoding
-        self._decoder = _decoder(encoding)
+        self._options = options
+        self._decoder = _decoder(options)
         self._lines_read = 0
         self._partial_line = b""
         self._line_end = b""
@@ -85,14 +87,14 @@ class Source:
         try:
             return self._decoder.decode(block, self.ended).encode()
         except UnicodeError as error:
-            line = self._lines_read + 1
+            line, encoding = self._lines_read + 1, self._options.encoding
             if isinstance(error, UnicodeDecodeError):
-                line += error.object[: error.start].decode(self._encoding, "replace").count("\n")
-            raise _encoding_error(self.name, line, self._encoding) from None
+                line += error.object[: error.start].decode(encoding, "replace").count("\n")
+            raise _encoding_error(self.name, line, self._options) from None
 
 
 @contextmanager
-def open_source(path: StrPath, encoding: str) -> Iterator[Source]:
+def open_source(path: FilePath, options: ReadOptions) -> Iterator[Source]:
     """`-` is standard input."""
     is_stdin = os.fspath(path) == "-"
     name = shown_name(os.fspath(path))
@@ -103,14 +105,14 @@ def open_source(path: StrPath, encoding: str) -> Iterator[Source]:
         except OSError as error:
             raise DataError(f"{name}: cannot be read: {error.strerror}") from None
         is_live = content is file and (not file.seekable() or file.isatty())
-        yield Source(content, name, encoding, is_live)
+        yield Source(content, name, options, is_live)
 
 
 def shown_name(path: str) -> str:
     return "<stdin>" if path == "-" else path
 
 
-def check_text(data: bytes, name: str, first_line: int, encoding: str) -> None:
+def check_text(data: bytes, name: str, first_line: int, options: ReadOptions) -> None:
     """Refuse bytes that are not UTF-8, and the zero bytes of UTF-16 and of binary files."""
     fault = data.find(b"\0")
     start, end = 0, len(data) if fault < 0 else fault
@@ -127,22 +129,24 @@ def check_text(data: bytes, name: str, first_line: int, encoding: str) -> None:
     if data[fault] == 0:
         raise DataError(
             f"{name}:{line}: found a zero byte, which text does not hold; for UTF-16 add "
-            "--encoding utf-16, and export a binary file such as .xlsx as text or CSV"
+            f"{options.flag('encoding', 'utf-16')}, and export a binary file such as .xlsx as"
+            " text or CSV"
         )
-    raise _encoding_error(name, line, encoding)
+    raise _encoding_error(name, line, options)
 
 
-def read_lines(path: StrPath, encoding: str = "utf-8") -> list[str]:
+def read_lines(path: FilePath, encoding: str = "utf-8") -> list[str]:
     """The lines of a small file, in NFC and without their line ends."""
-    with open_source(path, encoding) as source:
+    options = ReadOptions(encoding=encoding)
+    with open_source(path, options) as source:
         data = b""
         while not source.ended:
             data += source.read(limits.LINE_BYTES)
-    check_text(data, source.name, 1, encoding)
+    check_text(data, source.name, 1, options)
     return normalize("NFC", data.decode()).split("\n")[:-1]
 
 
-def suffix_of(path: StrPath) -> str:
+def suffix_of(path: FilePath) -> str:
     """The extension in lower case, looking past that of compression."""
     stem, suffix = os.path.splitext(os.fspath(path).lower())
     return os.path.splitext(stem)[1] if suffix in COMPRESSED_SUFFIXES else suffix
@@ -158,7 +162,8 @@ def _without_marks(lines: bytes) -> bytes:
     return lines
 
 
-def _decoder(encoding: str) -> codecs.IncrementalDecoder | None:
+def _decoder(options: ReadOptions) -> codecs.IncrementalDecoder | None:
+    encoding = options.encoding
     try:
         "".encode(encoding)
         if codecs.lookup(encoding).name == "utf-8":
@@ -166,12 +171,12 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder | None:
         return codecs.getincrementaldecoder(encoding)()
     except (LookupError, ValueError):
         raise UsageError(
-            f"unknown --encoding {encoding!r}; try utf-8, latin-1, cp1252 or utf-16"
+            f"unknown {options.flag('encoding', encoding)}; try utf-8, latin-1, cp1252 or utf-16"
         ) from None
 
 
-def _encoding_error(name: str, line: int, encoding: str) -> DataError:
+def _encoding_error(name: str, line: int, options: ReadOptions) -> DataError:
     return DataError(
-        f"{name}:{line}: the bytes are not {encoding.upper()} text; "
-        "name the file's encoding with --encoding (such as latin-1 or utf-16)"
+        f"{name}:{line}: the bytes are not {options.encoding.upper()} text; "
+        f"name the file's encoding with {options.flag('encoding')} (such as latin-1 or utf-16)"
     )

@@ -6,7 +6,8 @@ import numpy as np
 
 from slpy._ext.text.interning import first_repeat
 from slpy.base.arrays import Floats, Mask, Offsets, run_of
-from slpy.data.checks import first_true, is_whole_number, quote
+from slpy.base.printable import quote
+from slpy.data.checks import first_true, is_whole_number
 from slpy.data.column import Column, Vectors
 from slpy.io.chunk import Chunk
 from slpy.io.slices import Slices

@@ -1,77 +1,81 @@
-"""A chunk and its answers as the bytes of an output format."""
+"""A corpus, with any answers that models have added, as the bytes of an output format."""
 
 import json
-from collections.abc import Callable, Iterable
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby, pairwise
 
+import numpy as np
+
+from slpy.base.arrays import Offsets, offsets_of, run_members
 from slpy.base.errors import ModelError, UsageError
+from slpy.base.wording import flag
 from slpy.data.checks import whole_numbers
 from slpy.data.column import Column
+from slpy.data.corpus import Answers, Corpus
+from slpy.data.kinds import CHOSEN, LABEL, Naming, Unit
 from slpy.io import sentences
 from slpy.io.chunk import Chunk
-from slpy.io.formats.base import Answers, EditableFormat
+from slpy.io.formats.base import EditableFormat
 from slpy.io.registry import OUTPUT_FORMATS
 from slpy.io.slices import Slices, weave
 
-_DOCUMENTS = ("documents", "table")
 
-
-def render(
-    chunk: Chunk, answers: Answers, output_format: str | None = None, header: bool = True
-) -> bytes:
-    """The chunk with the answers put in; with none, the chunk as it is in another format.
+def render(corpus: Corpus, output_format: str | None = None, header: bool = True) -> bytes:
+    """All that no model has changed is spelled as in the files that were read.
 
     Outputs can be joined end to end, given `header=False` for all but the first.
     """
-    reader, corpus = chunk.reader, chunk.verbatim
-    task = reader.options.task
-    check_output_format(task, chunk.format, output_format)
-    _check_answers(answers, corpus.n_groups if task == "rerank" else corpus.n_rows)
-    output_format = output_format or reader.default_output()
-    stays_as_it_is = output_format == chunk.format == reader.default_output()
-    if isinstance(reader, EditableFormat) and stays_as_it_is:
-        return reader.write_back(chunk, answers, header)
-    if output_format == "text" and chunk.format in _DOCUMENTS:
-        return _write_lines(corpus.columns["text"])
-    return _WRITERS[output_format](chunk, answers)
+    output_format = output_format or usual_format(corpus)
+    check_output_format(corpus, output_format)
+    _check_encodable(corpus.answers)
+    chunks = [chunk for chunk, _ in corpus.origin.chunks]
+    if chunks and _is_edited_in_place(chunks[0], output_format):
+        return b"".join(_edited(corpus, header))
+    if output_format == "conllu":
+        before = chunks[0].sentences_before if chunks else 0
+        return sentences.write_conllu(_as_spelled(corpus), corpus.answers, before)
+    return _WRITERS[output_format](_as_spelled(corpus), corpus.answers)
 
 
-def keeps_input(chunk: Chunk, output_format: str) -> bool:
-    """Whether this format has room for all that the chunk's file holds."""
-    usual = chunk.reader.default_output()
-    if output_format == chunk.format:
-        return output_format in (usual, "text")
-    if chunk.format == "text":
+def usual_format(corpus: Corpus) -> str:
+    """With no answers, a corpus keeps its format if that can be written."""
+    is_kept = not corpus.answers and corpus.format in (*OUTPUT_FORMATS, "documents")
+    return corpus.format if is_kept else corpus.origin.output_format
+
+
+def keeps_input(corpus: Corpus, output_format: str) -> bool:
+    """Whether this format has room for all that the corpus's file holds."""
+    format, usual = corpus.format, corpus.origin.output_format
+    if output_format == format:
+        return output_format in (usual, "text", "documents")
+    if format == "text":
         return output_format in ("conllu", "columns", "slash")
-    is_malt_tab = chunk.format == "columns" and usual == "conllu" and "head" in chunk.corpus.columns
-    return output_format == "conllu" and (is_malt_tab or chunk.format in ("slash", "two-line"))
+    is_malt_tab = format == "columns" and usual == "conllu" and "head" in corpus.columns
+    return output_format == "conllu" and (is_malt_tab or format in ("slash", "two-line"))
 
 
-def check_output_format(task: str, input_format: str | None, output_format: str | None) -> None:
-    """Refuse an output format that cannot hold the answer. The input's may be unknown as yet."""
-    if output_format is None:
-        return
-    if task in ("multiclass", "rerank") or input_format == "table":
-        allowed = ["jsonl"]
-    elif input_format == "documents":
-        allowed = ["text", "jsonl"]
-    elif input_format in ("svmlight", "crfsuite"):
+def check_output_format(corpus: Corpus, output_format: str) -> None:
+    """Refuse an output format that cannot hold the corpus's answers, or with none the corpus."""
+    answers = corpus.answers
+    if corpus.vectors and not answers:
+        raise UsageError(f"{corpus.name}: slpy writes answers for feature vectors, but no vectors")
+    if corpus.unit is not Unit.SENTENCE:
+        allowed = ["jsonl"] if answers or corpus.naming is Naming.HEADER else ["text", "jsonl"]
+    elif corpus.vectors:
         allowed = ["columns", "jsonl"]
     else:
-        too_small = {"convert": (), "dep": ("slash", "text")}.get(task, ("text",))
+        too_small = ("slash", "text") if "head" in answers else ("text",) if answers else ()
         allowed = [name for name in OUTPUT_FORMATS if name not in too_small]
-    if output_format not in allowed:
-        source = f" from {input_format} input" if input_format else ""
+    if output_format not in (*allowed, usual_format(corpus)):
         raise UsageError(
-            f"{task} cannot write --output-format {output_format}{source}; "
-            f"it can write {', '.join(allowed)}"
+            f"cannot write {flag('output_format', output_format)} from this {corpus.format} input"
+            f"{' and its answers' * bool(answers)}; it can write {', '.join(allowed)}"
         )
 
 
-def _check_answers(answers: Answers, expected: int) -> None:
+def _check_encodable(answers: Answers) -> None:
     for column in answers.values():
-        if len(column.ids) != expected:
-            raise ValueError(f"expected {expected} answers in each column")
         try:
             "".join(column.strings).encode()
         except UnicodeEncodeError as error:  # a label that was given in Python
@@ -79,26 +83,86 @@ def _check_answers(answers: Answers, expected: int) -> None:
             raise ModelError(f"a label holds {character!a}, which UTF-8 cannot write") from None
 
 
+def _is_edited_in_place(chunk: Chunk, output_format: str) -> bool:
+    """Malt-TAB is not: its answers belong in its own columns, so it is laid out anew."""
+    is_own = output_format == chunk.format and chunk.reader.default_output() in (
+        chunk.format,
+        "labels",
+    )
+    return is_own and isinstance(chunk.reader, EditableFormat)
+
+
+def _edited(corpus: Corpus, header: bool) -> Iterator[bytes]:
+    start, answers = 0, corpus.answers
+    for chunk, groups in _excerpts(corpus):
+        assert isinstance(chunk.reader, EditableFormat)
+        part = chunk if groups is None else _cut(chunk, *chunk.reader.group_lines(chunk), groups)
+        rows = slice(start, start := start + part.verbatim.n_rows)
+        own = {name: Column(column.ids[rows], column.strings) for name, column in answers.items()}
+        yield chunk.reader.write_back(part, own, header)
+        header = False
+
+
+def _excerpts(corpus: Corpus) -> Iterator[tuple[Chunk, Offsets | None]]:
+    """The chunks that hold the corpus's groups, in order, and which groups if not all."""
+    chunks, groups = corpus.origin.chunks, corpus.origin.groups
+    if groups is None:
+        yield from ((chunk, None) for chunk, _ in chunks)
+        return
+    firsts = offsets_of([size for _, size in chunks])
+    owners = np.searchsorted(firsts, groups, side="right") - 1
+    start = 0
+    for k, run in groupby(owners.tolist()):
+        yield chunks[k][0], groups[start : (start := start + len(list(run)))] - firsts[k]
+
+
+def _cut(chunk: Chunk, starts: Offsets, ends: Offsets, groups: Offsets) -> Chunk:
+    """A chunk of some groups' own lines, with a blank line after each group."""
+    lines, offsets = run_members(np.column_stack([starts, ends]).ravel(), 2 * groups)
+    texts = weave(chunk.raw_lines.take(lines), b"\n").merge(offsets)
+    data = weave(texts, b"\n").data
+    return replace(chunk, data=data, first_line=chunk.first_line + int(starts[groups[0]]))
+
+
+def _as_spelled(corpus: Corpus) -> Corpus:
+    """The corpus without its answers, and with its text as the files spell it, in NFC or not."""
+    if corpus.vectors or not corpus.origin.chunks or not corpus.n_rows:
+        return corpus
+    parts = [c.verbatim if k is None else c.verbatim.take(k) for c, k in _excerpts(corpus)]
+    return replace(Corpus.join(parts), origin=corpus.origin)
+
+
 def _write_lines(column: Column) -> bytes:
     return weave(Slices.of(column), b"\n").data
 
 
-def _write_labels(chunk: Chunk, answers: Answers) -> bytes:
-    (labels,) = answers.values()
-    if chunk.reader.options.task != "rerank":
-        sentences.check_cells(chunk.verbatim, answers, "a line")
-    return _write_lines(labels)
+def _write_text(corpus: Corpus, answers: Answers) -> bytes:
+    if corpus.unit is Unit.SENTENCE:
+        return sentences.write_text(corpus, answers)
+    return _write_lines(corpus.columns["text"])
 
 
-def _write_jsonl(chunk: Chunk, answers: Answers) -> bytes:
+def _write_labels(corpus: Corpus, answers: Answers) -> bytes:
+    if corpus.unit is Unit.LIST:
+        return "".join(f"{place}\n" for place in _choices(corpus, answers)).encode()
+    sentences.check_cells(corpus, answers, "a line")
+    return _write_lines(answers[LABEL])
+
+
+def _choices(corpus: Corpus, answers: Answers) -> list[int]:
+    places = np.flatnonzero(answers[CHOSEN].matches("1".__eq__)) - corpus.offsets[:-1]
+    return list(places.tolist())
+
+
+def _write_jsonl(corpus: Corpus, answers: Answers) -> bytes:
     """An object for each group: lists with an item for each token, or single values."""
-    corpus, task = chunk.verbatim, chunk.reader.options.task
-    is_sentence = task not in ("multiclass", "rerank") and chunk.format not in _DOCUMENTS
+    if corpus.unit is Unit.LIST:
+        return json_lines({LABEL: place} for place in _choices(corpus, answers))
+    is_sentence = corpus.unit is Unit.SENTENCE
     columns = dict(answers or corpus.columns)
     if is_sentence and answers and not corpus.vectors:
         columns = {"form": sentences.words_of(corpus), **answers}
-    numeric = "label" if task == "rerank" else "head" if is_sentence else None
-    cells = {name: _json_cells(column, name == numeric) for name, column in columns.items()}
+    cells = {name: _json_cells(c, is_sentence and name == "head") for name, c in columns.items()}
     if is_sentence:
         bounds = pairwise(corpus.offsets.tolist())
         records = [{name: cells[name][start:end] for name in cells} for start, end in bounds]
@@ -121,12 +185,10 @@ def _json_cells(column: Column, numeric: bool) -> list[object]:
     return [None if number < 0 else number for number in whole_numbers(column).tolist()]
 
 
-_WRITERS: dict[str, Callable[[Chunk, Answers], bytes]] = {
-    "conllu": sentences.write_conllu,
+_WRITERS: dict[str, Callable[[Corpus, Answers], bytes]] = {
     "columns": sentences.write_columns,
     "slash": sentences.write_slash,
-    "text": sentences.write_text,
-    "two-line": sentences.write_two_line,
+    "text": _write_text,
     "labels": _write_labels,
     "jsonl": _write_jsonl,
 }

@@ -7,6 +7,7 @@ from os import PathLike
 from typing import Any, NamedTuple
 
 from slpy.base.errors import DataError, UsageError
+from slpy.base.wording import flag
 from slpy.learn.settings import SOLVERS, Settings
 
 
@@ -27,7 +28,6 @@ class _Kind(NamedTuple):
 
 class _Counterpart(NamedTuple):
     setting: str
-    flag: str
     # What IllinoisSL takes when the file is silent.
     default: float
 
@@ -78,10 +78,10 @@ _KEYS = {
     "TRAINMINI_SIZE": _WHOLE,
 }
 _COUNTERPARTS = {
-    "C_FOR_STRUCTURE": _Counterpart("C", "-C", 1.0),
-    "LEARNING_RATE": _Counterpart("learning_rate", "--learning-rate", 0.01),
-    "MAX_NUM_ITER": _Counterpart("epochs", "--epochs", 250),
-    "NUMBER_OF_THREADS": _Counterpart("n_jobs", "-j", 0),  # all CPUs, in place of its 16
+    "C_FOR_STRUCTURE": _Counterpart("C", 1.0),
+    "LEARNING_RATE": _Counterpart("learning_rate", 0.01),
+    "MAX_NUM_ITER": _Counterpart("epochs", 250),
+    "NUMBER_OF_THREADS": _Counterpart("n_jobs", 0),  # all CPUs, in place of its 16
 }
 _PROPERTY = re.compile(r"([^\s=:]*)\s*[=:]?\s*(.*)")
 
@@ -102,7 +102,7 @@ def read_config(path: str | PathLike[str], solver: str | None = None) -> Config:
 
     return Config(
         Settings(solver=chosen, **{to.setting: value for to, value in settings.items()}),
-        " ".join([f"--solver {chosen}", *(f"{to.flag} {value}" for to, value in settings.items())]),
+        " ".join([flag("solver", chosen), *(flag(to.setting, x) for to, x in settings.items())]),
         [f"{path}: ignored {', '.join(keys)}: {reason}" for reason, keys in reasons.items()],
     )
 
@@ -116,7 +116,7 @@ def _keys_used_by(solver: str) -> list[str]:
 
 def _why_unused(key: str, solver: str) -> str:
     if key == "STOP_CONDITION" and "tol" in SOLVERS[solver].options:
-        return "it is not a relative duality gap; use --tol for that"
+        return f"it is not a relative duality gap; use {flag('tol')} for that"
     if key in (*_COUNTERPARTS, "STOP_CONDITION", _SVM_SOLVER):
         return f"not for solver {solver}"
     return "no counterpart in slpy"

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from slpy.base.errors import UsageError
+from slpy.base.wording import flag
 from slpy.learn.objectives import MISTAKES, SVM, Objective
 
 if TYPE_CHECKING:
@@ -88,7 +89,7 @@ class Settings:
             value = getattr(self, field.name)
             is_valid, expected = _RULES[field.name]
             if not (value is field.default or is_valid(value)):
-                raise UsageError(f"{field.name} must be {expected}, not {value!r}")
+                raise UsageError(f"{flag(field.name)} must be {expected}, not {value!r}")
 
     @property
     def solver_name(self) -> str:
@@ -99,14 +100,15 @@ class Settings:
         return SOLVERS[self.solver_name]
 
     def without_effect(self) -> list[str]:
-        """The options that were given although the solver ignores them."""
+        """A message for each option that was given although the solver ignores it."""
         ignored = _SOLVER_OPTIONS - self.solver_entry.options
         given = (f.name for f in fields(self) if getattr(self, f.name) != f.default)
-        return [name for name in given if name in ignored]
-
-    def for_part(self, **changes: Any) -> "Settings":
-        """For one of many trainings that run side by side."""
-        return replace(self, **{"n_jobs": 1, **changes})
+        return [
+            f"{flag(name)} has no effect on solver {self.solver_name}; it is for "
+            + ", ".join(solver for solver, entry in SOLVERS.items() if name in entry.options)
+            for name in given
+            if name in ignored
+        ]
 
 
 def _between(kind: Any, low: float, high: float) -> Callable[[Any], bool]:

@@ -11,7 +11,8 @@ import numpy as np
 
 from slpy._ext.problems.problem import Problem
 from slpy.base.arrays import Doubles, Floats
-from slpy.base.errors import DataError, UsageError, warn
+from slpy.base.errors import DataError, UsageError
+from slpy.base.messages import warn
 from slpy.learn.reports import PassReport, ProblemReport, plain
 from slpy.learn.reports import Report as Report
 from slpy.learn.settings import Defaults, Settings

@@ -10,13 +10,15 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any
 
-from slpy import __version__
-from slpy.base.errors import RunError, UsageError, warn
+from slpy.base.errors import RunError, UsageError
+from slpy.base.messages import warn
+from slpy.base.version import __version__
+from slpy.base.wording import flag
 
 try:
     import distributed
 except ImportError:
-    raise RunError("--scheduler needs Dask: pip install 'dask[distributed]'") from None
+    raise RunError(f"{flag('scheduler')} needs Dask: pip install 'dask[distributed]'") from None
 
 dask: Any = distributed  # much of it has no type annotations
 
@@ -143,7 +145,9 @@ def _connect(address: str) -> Any:
     try:
         return dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except ValueError:
-        raise UsageError(f"--scheduler {address} is not an address like tcp://HOST:8786") from None
+        raise UsageError(
+            f"{flag('scheduler', address)} is not an address like tcp://HOST:8786"
+        ) from None
     except (OSError, TimeoutError):
         raise RunError(f"{address}: no Dask scheduler answers there") from None
 

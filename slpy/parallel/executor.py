@@ -10,8 +10,9 @@ from queue import SimpleQueue
 from threading import Semaphore, Thread
 from typing import Any, Generic, Protocol, TypeVar
 
-from slpy.base.errors import RunError, SlpyError, UsageError, warn
-from slpy.base.messages import Message, listening, want_notes
+from slpy.base.errors import RunError, SlpyError, UsageError
+from slpy.base.messages import Message, listening, warn
+from slpy.base.wording import flag
 from slpy.parallel.workers import Workers, process_count
 
 Job = TypeVar("Job")
@@ -36,7 +37,7 @@ class Outcome(Generic[Result]):
     def report(self) -> Result:
         """The value, as if the job had run here and now."""
         for message in self.messages:
-            message.repeat()
+            message.send()
         return self.value()
 
     def repeat_warnings(self, prefix: str = "") -> None:
@@ -52,7 +53,10 @@ class Executor:
 
     def __post_init__(self) -> None:
         if self.scheduler is not None and self.n_jobs is not None:
-            raise UsageError("-j has no effect with --scheduler: the cluster sets the workers")
+            raise UsageError(
+                f"{flag('n_jobs')} has no effect with {flag('scheduler')}: the cluster sets the"
+                " workers"
+            )
 
     @property
     def local_processes(self) -> int:
@@ -102,7 +106,6 @@ def _attempt(work: Callable[[Job], Result], job: Job | SlpyError) -> Outcome[Res
 def _in_worker(work: Callable[[Job], Result], job: Job | SlpyError | None) -> Any:
     if job is None:
         return None
-    want_notes(True)  # the parent decides what to show
     return _attempt(work, job)
 
 

@@ -6,10 +6,10 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from slpy.api.files import check_read_once
 from slpy.base.errors import DataError
 from slpy.io.output_kinds import PICTURE
 from slpy.io.overwriting import Inputs, check_output
+from slpy.io.paths import check_read_once
 from slpy.io.source import read_lines, shown_name
 from slpy.learn.solvers.base import Objectives
 from slpy.reports.curves import Curve, Panel, draw, picture_format

@@ -1,17 +1,23 @@
 """Training as it goes: a bar on a terminal, a line a pass elsewhere, and the --log file."""
 
 import json
+import os
+import signal
 import sys
 from contextlib import suppress
 from threading import RLock
 from typing import Any
 
-from slpy.base.messages import note, notes_wanted
+from slpy.base.messages import note
+from slpy.base.paths import FilePath
 from slpy.base.printable import printable
+from slpy.data.rows import counted
 from slpy.io.output import unwritable
+from slpy.io.output_kinds import LOG
+from slpy.io.overwriting import check_output
 from slpy.learn.solvers.base import Objectives
 from slpy.learn.trainer import Observer, Report
-from slpy.reports.sizes import counted
+from slpy.parallel.workers import STOP_SIGNALS
 
 # Only this process draws. tqdm's own lock is for many: it takes a semaphore, and sets the
 # multiprocessing start method.
@@ -19,13 +25,18 @@ _BAR_LOCK = RLock()
 
 
 class Progress(Observer):
-    def __init__(self, log: str | None) -> None:
-        self._log_path = log
+    """Shows the passes if `verbose`, and writes them to the file `log`."""
+
+    def __init__(self, log: FilePath | None, verbose: bool) -> None:
+        if log is not None:
+            check_output(log, LOG)
+        self._log_path = None if log is None else os.fspath(log)
+        self._verbose = verbose
         self._log: Any = None
         self._bar: Any = None
 
     def started(self, name: str, epochs: int) -> None:
-        if notes_wanted() and sys.stderr.isatty():
+        if self._verbose and sys.stderr.isatty():
             from tqdm import tqdm
 
             tqdm.monitor_interval = 0  # its thread would be lost in the workers' fork
@@ -70,6 +81,30 @@ class Progress(Observer):
             raise
         except OSError as error:
             raise unwritable(path, error) from None
+
+
+class InterruptGuard(Progress):
+    """Only a running solver survives an interrupt, so one that comes after it waits for the next.
+
+    Otherwise Ctrl-C between two problems would lose the weights of the first.
+    """
+
+    def started(self, name: str, epochs: int) -> None:
+        super().started(name, epochs)
+        _release()
+
+    def finished(self, report: Report) -> None:
+        if report["stopped_by"] != "interrupt":  # a second Ctrl-C is obeyed at once
+            signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+        super().finished(report)
+
+    def close(self) -> None:
+        super().close()
+        _release()
+
+
+def _release() -> None:
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
 
 
 def report_line(report: Report) -> str:

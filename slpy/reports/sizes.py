@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from slpy.data.corpus import Corpus
-
-_UNITS = {"multiclass": ("example",), "rerank": ("list", "candidate")}
+from slpy.data.kinds import Unit
+from slpy.data.rows import counted
 
 
 @dataclass(frozen=True)
@@ -12,22 +12,16 @@ class Size:
     groups: int = 0
     rows: int = 0
     formats: frozenset[str] = frozenset()
+    unit: Unit = Unit.EXAMPLE
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Size":
-        return cls(corpus.n_groups, corpus.n_rows, frozenset([corpus.format]))
+        return cls(corpus.n_groups, corpus.n_rows, frozenset([corpus.format]), corpus.unit)
 
     def __add__(self, other: "Size") -> "Size":
-        return Size(
-            self.groups + other.groups, self.rows + other.rows, self.formats | other.formats
-        )
+        formats = self.formats | other.formats
+        return Size(self.groups + other.groups, self.rows + other.rows, formats, other.unit)
 
-    def text(self, task: str) -> str:
-        is_documents = self.formats & {"documents", "table"}
-        units = _UNITS.get("multiclass" if is_documents else task, ("sentence", "token"))
-        counts = ", ".join(map(counted, (self.groups, self.rows), units))
+    def __str__(self) -> str:
+        counts = ", ".join(map(counted, (self.groups, self.rows), self.unit.value))
         return counts + f" ({', '.join(sorted(self.formats))} format)" * bool(self.formats)
-
-
-def counted(number: int, unit: str) -> str:
-    return f"{number:,} {unit}" + ("es" if unit.endswith("s") else "s") * (number != 1)

@@ -6,6 +6,7 @@ import numpy as np
 
 from slpy.base.arrays import Doubles
 from slpy.base.errors import DataError
+from slpy.base.wording import flag
 from slpy.reports.tables import percent, table
 from slpy.tasks.metrics import Evaluation, Ratio
 
@@ -19,8 +20,10 @@ _AMOUNTS = ("mean_cost", "score")
 
 def compare_scores(ours: Evaluation, theirs: Evaluation, other: str, seed: int) -> Evaluation:
     """`ours`, with the test of each score that both have."""
-    if ours.values.get("target") != theirs.values.get("target"):
-        raise DataError(f"{other}: it predicts another column; name the one to test with --target")
+    if ours.get("target") != theirs.get("target"):
+        raise DataError(
+            f"{other}: it predicts another column; name the one to test with {flag('target')}"
+        )
     tests = {
         name: paired_bootstrap(ratio, theirs.ratios[name], seed)
         for name, ratio in ours.ratios.items()
@@ -31,7 +34,7 @@ def compare_scores(ours: Evaluation, theirs: Evaluation, other: str, seed: int) 
     text = table(header, (_row(name, test) for name, test in tests.items()))
     return replace(
         ours,
-        values={**ours.values, "compare": comparison},
+        figures={**ours, "compare": comparison},
         text=f"{ours.text.rstrip()}\n\nPaired bootstrap against {other}\n{text}",
     )
 

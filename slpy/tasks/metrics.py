@@ -1,14 +1,13 @@
 """The result of an evaluation, and the pieces that every task builds one from."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from slpy.base.arrays import Doubles
-from slpy.base.errors import DataError
 from slpy.data.column import Column
-from slpy.data.corpus import Corpus
 
 
 class Ratio(NamedTuple):
@@ -22,14 +21,27 @@ class Ratio(NamedTuple):
         return fraction(self.numerators.sum(), self.denominators.sum())
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    # What --json prints, and what is printed without it.
-    values: dict[str, Any]
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(Mapping[str, Any]):
+    """Scores by name, as unrounded fractions. Printed, it is the table that `evaluate` shows."""
+
+    figures: dict[str, Any]
     text: str
-    # The scores that --compare tests. The first is the one that `tune` chooses by.
+    # The scores that a comparison tests. The first is the one that `tune` chooses by.
     ratios: dict[str, Ratio]
     higher_is_better: bool = True
+
+    def __getitem__(self, name: str) -> Any:
+        return self.figures[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.figures)
+
+    def __len__(self) -> int:
+        return len(self.figures)
+
+    def __repr__(self) -> str:
+        return self.text
 
     @property
     def main(self) -> tuple[str, Ratio]:
@@ -61,33 +73,3 @@ def confusions(gold: Column, predicted: Column) -> list[tuple[str, str, int]]:
         for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True)
     ]
     return sorted(found, key=lambda row: (-row[2], row[0], row[1]))
-
-
-def check_aligned(
-    gold: Corpus, predicted: Corpus, words: tuple[Column, Column] | None, unit: str = "sentence"
-) -> None:
-    """Name the first place where two files differ in their words or in where groups end."""
-    gold.check_not_empty("score")
-    shared = min(gold.n_groups, predicted.n_groups) + 1
-    uneven = np.flatnonzero(gold.offsets[:shared] != predicted.offsets[:shared])
-    last = int(uneven[0]) if len(uneven) else shared - 1
-    rows = min(gold.offsets[last], predicted.offsets[last])
-    if words:
-        ours, theirs = words
-        for row in np.flatnonzero(theirs.ids_in(ours.strings)[:rows] != ours.ids[:rows])[:1]:
-            raise DataError(
-                f"{predicted.where(row)}: found {theirs.cell(row)!r} where {gold.where(row)}"
-                f" has {ours.cell(row)!r}; the files must hold the same text"
-            )
-    if len(uneven):
-        start = int(gold.offsets[last - 1])
-        raise DataError(
-            f"{predicted.where(start)}: this {unit} has {predicted.offsets[last] - start} tokens,"
-            f" but the one at {gold.where(start)} has {gold.offsets[last] - start}"
-        )
-    if gold.n_groups != predicted.n_groups:
-        shorter, longer = sorted((gold, predicted), key=lambda corpus: corpus.n_groups)
-        raise DataError(
-            f"{longer.where(rows)}: {shorter.name} ends before this {unit};"
-            f" it has {shorter.n_groups} and this file has {longer.n_groups}"
-        )

@@ -7,9 +7,9 @@ import psutil
 import pytest
 
 from slpy.io.formats.conllu import Conllu
-from slpy.io.options import ReadOptions
 from slpy.io.reading import stream_all
 from slpy.io.source import BLOCK_BYTES
+from tests import models
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +31,7 @@ def large(samples, tmp_path_factory):
     # Comments take up room, and no time.
     padding = f"# note = {'x' * (Conllu.chunk_blocks * BLOCK_BYTES // 10)}\n"
     path.write_text(padding.join(parts))
-    assert len(list(stream_all([path], ReadOptions("pos")))) > 2
+    assert len(list(stream_all([path], models.reading("pos")))) > 2
     return path
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from slpy.api.tune import Trial, _Trials
+from slpy.api.tuning import Trial, _Trials
 
 GRID = ["-C", 0.0001, "-C", 0.1, "--epochs", 3]
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from slpy import DataError
-from slpy.api.estimators.base import sentence_corpus
+from slpy.data.from_python.sentences import sentence_corpus
 from slpy.features.template_file import read_templates
 from slpy.features.window import WindowFeatures
 from slpy.features.window_templates import built_in

@@ -2,9 +2,12 @@ import numpy as np
 import pytest
 
 from slpy.data.column import Column
-from slpy.io.options import ReadOptions
+from slpy.data.kinds import Unit
 from slpy.io.reading import read, stream_all
 from slpy.io.writing import render
+from slpy.tasks.base import with_answers
+from slpy.tasks.registry import TASKS
+from tests import models
 
 
 def conllu(*sentences):
@@ -35,11 +38,13 @@ CLEAN = {
     "nbest": ("rerank", "2 café\n0.5 a\n1:1 2:3\n1 b\n2:1\n\n1 oui\n0 a\n3:1\n", {}),
 }
 
+_TASKS = {Unit.SENTENCE: "pos", Unit.EXAMPLE: "multiclass", Unit.LIST: "rerank"}
+
 
 def pytest_generate_tests(metafunc):
     if "clean" in metafunc.fixturenames:
         cases = [
-            (name, text, ReadOptions(task, **more)) for name, (task, text, more) in CLEAN.items()
+            (name, text, models.reading(task, **more)) for name, (task, text, more) in CLEAN.items()
         ]
         metafunc.parametrize("clean", cases, ids=list(CLEAN))
 
@@ -58,27 +63,44 @@ class Files:
         return path
 
     def read(self, text, task, name="in.txt", **options):
-        return read([self.write(text, name)], ReadOptions(task, **options))
+        return read([self.write(text, name)], models.reading(task, **options))
 
     def predict(self, text, task, output=None, name="in.txt", options=None, **answers):
-        options = ReadOptions(task, labelled=False, **options or {})
+        options = models.reading(task, labelled=False, **options or {})
         return self.render([self.write(text, name)], options, output, **answers).decode()
 
     def convert(self, text, output, **options):
-        return self.render([self.write(text)], ReadOptions("convert", **options), output).decode()
+        return self.render(
+            [self.write(text)], models.reading("convert", **options), output
+        ).decode()
 
     @staticmethod
     def render(paths, options, output=None, **answers):
         """Each answer is one cell for all rows, or a list with a cell for each."""
         pieces = []
         for chunk in stream_all(paths, options):
-            size = chunk.corpus.n_groups if options.task == "rerank" else chunk.corpus.n_rows
+            corpus, task = chunk.corpus, _TASKS.get(options.unit)
             columns = {
-                name: Column.of([cells] * size if isinstance(cells, str) else cells)
+                name: Column.of([cells] * corpus.n_rows if isinstance(cells, str) else cells)
                 for name, cells in answers.items()
             }
-            pieces.append(render(chunk, columns, output, header=not pieces))
+            if columns:
+                task = {True: "dep", False: "seq"}.get(options.malt_tab, task)
+                corpus = with_answers(TASKS[task], corpus, columns)
+            pieces.append(render(corpus, output, header=not pieces))
         return b"".join(pieces)
+
+    def answered(self, paths, options, output=None):
+        """The files with one made-up answer throughout."""
+        if options.unit is not Unit.LIST:
+            return self.render(
+                paths, options, output, **{"head" if options.malt_tab else "label": "0"}
+            )
+        lists = read(paths, options)
+        is_first = np.isin(np.arange(lists.n_rows), lists.offsets).astype(np.int32)
+        return render(
+            with_answers(TASKS["rerank"], lists, {"chosen": Column(is_first, ["0", "1"])}), output
+        )
 
     @staticmethod
     def content(corpus):

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from slpy.io.costs import read_costs
-from slpy.io.options import ReadOptions
 from slpy.io.reading import read
+from tests import models
 
 
 def sentences(corpus, *names):
@@ -23,8 +23,8 @@ def test_treebanks_come_back_byte_for_byte(data, files):
     assert len(paths) > 20
     for path in paths:
         text = path.read_bytes()
-        assert files.render([path], ReadOptions("convert"), "conllu") == text, path
-        assert read(path, ReadOptions("dep")).n_rows == len(re.findall(rb"(?m)^\d+\t", text))
+        assert files.render([path], models.reading("convert"), "conllu") == text, path
+        assert read(path, models.reading("dep")).n_rows == len(re.findall(rb"(?m)^\d+\t", text))
 
 
 def test_treebanks_agree_with_conllu(data):
@@ -38,7 +38,7 @@ def test_treebanks_agree_with_conllu(data):
             ]
             for sentence in conllu.parse(path.read_text("utf-8"))
         ]
-        assert sentences(read(path, ReadOptions("dep")), "form", "upos", "head") == expected
+        assert sentences(read(path, models.reading("dep")), "form", "upos", "head") == expected
 
 
 @pytest.mark.parametrize("pattern", ["conll2000/t*.txt", "conll2002/esp.*"])
@@ -46,13 +46,13 @@ def test_column_files(data, pattern):
     paths = sorted(data.glob(pattern))
     blocks = [block for path in paths for block in path.read_text("utf-8").strip().split("\n\n")]
     expected = [[tuple(line.split()) for line in block.split("\n")] for block in blocks]
-    assert sentences(read(paths, ReadOptions("seq")), "1", "2", "3") == expected
+    assert sentences(read(paths, models.reading("seq")), "1", "2", "3") == expected
 
 
 def test_brown_agrees_with_nltk(data):
     str2tuple = pytest.importorskip("nltk.tag").str2tuple
     paths = [data / "brown/train.txt", data / "brown/test.txt"]
-    corpus = read(paths, ReadOptions("pos"))
+    corpus = read(paths, models.reading("pos"))
     tokens = [token for path in paths for token in path.read_text().split()]
     expected = list(map(cache(str2tuple), tokens))
     assert (corpus.n_groups, corpus.n_rows) == (57_340, 1_161_192)
@@ -63,20 +63,20 @@ def test_brown_agrees_with_nltk(data):
 def test_penn_trees_agree_with_nltk_and_penn2malt(data):
     tree = pytest.importorskip("nltk").Tree
     paths = sorted(data.glob("ptb-sample/combined/*.mrg"))
-    corpus = read(paths, ReadOptions("dep"))
+    corpus = read(paths, models.reading("dep"))
     trees = [one for path in paths for one in tree.fromstring(f"(ALL {path.read_text()})")]
     expected = [[leaf for leaf in one.pos() if leaf[1] != "-NONE-"] for one in trees]
     assert sentences(corpus, "form", "xpos") == expected
-    malt = read(sorted(data.glob("ptb-sample/dependency/*.dp")), ReadOptions("dep"))
+    malt = read(sorted(data.glob("ptb-sample/dependency/*.dp")), models.reading("dep"))
     heads = [np.array(each.columns["head"].cells()) for each in (corpus, malt)]
     assert np.mean(heads[0] == heads[1]) >= 0.999
 
 
 def test_penn_tagged_text_has_the_trees_sentences(data):
     paths = sorted(data.glob("ptb-sample/tagged/*.pos"))
-    corpus = read(paths, ReadOptions("pos"))
+    corpus = read(paths, models.reading("pos"))
     assert corpus.n_rows == sum("/" in word for path in paths for word in path.read_text().split())
-    trees = read(sorted(data.glob("ptb-sample/combined/*.mrg")), ReadOptions("pos"))
+    trees = read(sorted(data.glob("ptb-sample/combined/*.mrg")), models.reading("pos"))
     known = set(map(tuple, sentences(trees, "form")))
     # The two editions differ on headings, on quoted questions and on a few words.
     assert np.mean([tuple(sentence) in known for sentence in sentences(corpus, "form")]) > 0.95
@@ -97,7 +97,7 @@ def test_penn_tagged_text_has_the_trees_sentences(data):
 def test_vectors_agree_with_scikit_learn(data, name, task):
     load = pytest.importorskip("sklearn.datasets").load_svmlight_file
     matrix, labels, qids = load(data / name, zero_based=True, query_id=True)
-    corpus = read(data / name, ReadOptions(task))
+    corpus = read(data / name, models.reading(task))
     vectors = corpus.vectors
     assert corpus.n_groups == (len(set(qids)) or len(labels))
     assert list(map(float, corpus.columns["label"].cells())) == labels.tolist()
@@ -109,8 +109,8 @@ def test_vectors_agree_with_scikit_learn(data, name, task):
 
 def test_sequences_of_vectors_match_their_treebank(data):
     path = data / "ewt-svmhmm/train.txt.gz"
-    corpus = read(path, ReadOptions("seq"))
-    words = read(data / "ewt/train.conllu", ReadOptions("pos"))
+    corpus = read(path, models.reading("seq"))
+    words = read(data / "ewt/train.conllu", models.reading("pos"))
     assert np.array_equal(corpus.offsets, words.offsets)
     assert len(corpus.vectors.values) == gzip.decompress(path.read_bytes()).count(b":") - 204_577
 
@@ -118,12 +118,12 @@ def test_sequences_of_vectors_match_their_treebank(data):
 def test_the_other_files(data):
     for name in ("big.train", "big.test"):
         path = data / "illinois-sl" / name
-        assert 2 * read(path, ReadOptions("pos", "two-line")).n_rows == len(
+        assert 2 * read(path, models.reading("pos", "two-line")).n_rows == len(
             path.read_text().split()
         )
     path = data / "illinois-sl/rerank.test"
-    corpus = read(path, ReadOptions("rerank"))
+    corpus = read(path, models.reading("rerank"))
     assert corpus.n_groups + 2 * corpus.n_rows == len(path.read_text().splitlines())
-    assert read(sorted(data.glob("trec/*.tsv")), ReadOptions("multiclass")).n_rows == 5452 + 500
+    assert read(sorted(data.glob("trec/*.tsv")), models.reading("multiclass")).n_rows == 5452 + 500
     assert len(read_costs(data / "trec/trec.cost")) == 50 * 49
     assert read_costs(data / "illinois-sl/heart_scale.cost")["-1", "1"] == 1

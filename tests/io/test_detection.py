@@ -51,8 +51,8 @@ def test_input_to_a_model(files, text, task, preferred, expected):
 
 @pytest.mark.parametrize("text", [TWO_LINES, "Dogs bark .\nCats sleep all day .\n"])
 def test_doubt_names_the_candidates(files, text):
-    with pytest.raises(DataError, match=r"in.txt:1: cannot tell .*--predicted-format.*two-line"):
-        files.read(text, "pos", format_flag="--predicted-format")
+    with pytest.raises(DataError, match=r"in.txt:1: cannot tell .*predicted_format.*two-line"):
+        files.read(text, "pos", prefix="predicted_")
 
 
 def test_a_guess_is_never_revised(files):
@@ -74,11 +74,9 @@ def test_a_tsv_is_a_table_when_a_column_is_named(files):
 
 
 def test_a_format_that_the_task_cannot_use(files):
-    with pytest.raises(DataError, match="vectors in the svmlight format, which dep cannot read"):
-        files.read("1 qid:1 1:1\n", "dep", labelled=False)
-    with pytest.raises(DataError, match="conllu format, which multiclass cannot read"):
+    with pytest.raises(DataError, match="conllu format, which holds no examples"):
         files.read(WORD, "multiclass")
-    with pytest.raises(UsageError, match="rerank cannot read --format slash; it reads nbest, svm"):
+    with pytest.raises(UsageError, match=r"format='slash' is not among .* nbest, svm"):
         files.read("a/X\n", "rerank", format="slash")
-    with pytest.raises(UsageError, match="--delimiter is for tables"):
+    with pytest.raises(UsageError, match="delimiter is for tables"):
         files.read("a/X\n", "pos", delimiter=",")

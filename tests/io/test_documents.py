@@ -3,7 +3,7 @@
 import pytest
 
 from slpy.base.errors import DataError
-from slpy.io.options import ReadOptions
+from tests import models
 
 EXPECTED = {"label": ["a b", "a b"], "text": ['One, "two"\nthree', "Four"], "lengths": [1, 1]}
 
@@ -97,7 +97,7 @@ def test_table_faults(files, text, cause):
 
 def test_tables_share_an_output_only_if_they_share_a_header(files):
     one, other = files.write("a,b\n1,2\n", "a.csv"), files.write("b,a\n2,1\n", "b.csv")
-    options = ReadOptions("multiclass", labelled=False)
+    options = models.reading("multiclass", labelled=False)
     assert files.render([one, one], options, label="x") == b"a,b,predicted\n1,2,x\n1,2,x\n"
     with pytest.raises(DataError, match=r"b.csv:1: the header differs"):
         files.render([one, other], options, label="x")

@@ -85,9 +85,11 @@ def test_damaged_input_gives_only_our_errors(files, clean, in_pieces, request):
             assert (np.diff(corpus.offsets) > 0).all()
             assert all(len(column.cells()) == corpus.n_rows for column in corpus.columns.values())
             accepted += 1
-            files.render([path], chosen, rng.choice([None, None, *OUTPUT_FORMATS]), label="0")
+            files.answered([path], chosen, rng.choice([None, None, *OUTPUT_FORMATS]))
         with suppress(SlpyError):
-            files.render([path], replace(chosen, task="convert"), rng.choice(OUTPUT_FORMATS))
+            files.render(
+                [path], replace(chosen, unit=None, malt_tab=None), rng.choice(OUTPUT_FORMATS)
+            )
     assert accepted
 
 

@@ -12,10 +12,11 @@ from unicodedata import normalize
 import pytest
 
 from slpy.base import limits
-from slpy.base.errors import DataError, SlpyWarning, UsageError
-from slpy.io.options import ReadOptions
+from slpy.base.errors import DataError, UsageError
+from slpy.base.messages import SlpyWarning
 from slpy.io.reading import read, stream_all
 from slpy.io.source import read_lines
+from tests import models
 
 FORMS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -39,8 +40,7 @@ def test_saved_forms_give_the_clean_result(files, clean, form):
     assert found.format == name
     assert found.n_groups >= 2
     assert files.content(found) == files.content(expected)
-    answers = {"head" if options.task == "dep" else "label": "0"}
-    assert files.render(paths[1], options, **answers) == files.render(paths[0], options, **answers)
+    assert files.answered(paths[1], options) == files.answered(paths[0], options)
 
 
 def test_decomposed_accents_are_compared_composed_and_written_untouched(files, clean):
@@ -65,7 +65,7 @@ def test_another_encoding_must_be_named(files, clean, encoding):
     _, text, options = clean
     path = files.write(text.encode(encoding), "other")
     line = text[: text.index("é")].count("\n") + 1 if encoding == "latin-1" else 1
-    with pytest.raises(DataError, match=f"other:{line}: .*--encoding"):
+    with pytest.raises(DataError, match=f"other:{line}: .*encoding"):
         read(path, options)
     named = read(path, replace(options, encoding=encoding))
     assert files.content(named) == files.content(read(files.write(text), options))
@@ -75,7 +75,7 @@ def test_a_wrong_or_unknown_encoding_is_reported(files):
     with pytest.raises(DataError, match=r"in.txt:2: the bytes are not ASCII"):
         files.read("a/B\né/C\n", "pos", encoding="ascii")
     for encoding in ("klingon", "hex"):
-        with pytest.raises(UsageError, match="unknown --encoding"):
+        with pytest.raises(UsageError, match="unknown encoding"):
             files.read("a/B\n", "pos", encoding=encoding)
 
 
@@ -85,7 +85,7 @@ def test_a_spreadsheet_must_be_exported(files):
 
 
 def test_a_bad_byte_far_down_is_found(files):
-    with pytest.raises(DataError, match=r"in.txt:400001: .*--encoding"):
+    with pytest.raises(DataError, match=r"in.txt:400001: .*encoding"):
         files.read("é/A ü/B\n".encode() * 400_000 + b"\xe9/A\n", "pos")
 
 
@@ -100,9 +100,9 @@ def test_several_files_are_one_corpus(files, clean):
 def test_files_must_agree(files):
     two, three = files.write("a X\nb Y\n\n", "two"), files.write("a X P\nb Y Q\n\n", "three")
     with pytest.raises(DataError, match=r"three:1: found 3 columns .* expected 2 .*two"):
-        read([two, three], ReadOptions("seq"))
+        read([two, three], models.reading("seq"))
     with pytest.raises(DataError, match=r"slash:1: the format is slash, but .* is columns"):
-        read([two, files.write("a/X b/Y\n", "slash")], ReadOptions("seq"))
+        read([two, files.write("a/X b/Y\n", "slash")], models.reading("seq"))
 
 
 def test_files_joined_with_their_byte_order_marks(files):
@@ -120,9 +120,9 @@ def test_empty_input_has_no_groups(files, clean, text):
 
 def test_unreadable_files(files, tmp_path):
     with pytest.raises(DataError, match="missing: cannot be read: No such file"):
-        read(tmp_path / "missing", ReadOptions("pos"))
+        read(tmp_path / "missing", models.reading("pos"))
     with pytest.raises(DataError, match="Is a directory"):
-        read(tmp_path, ReadOptions("pos"))
+        read(tmp_path, models.reading("pos"))
     for compress in (gzip.compress, bz2.compress, lzma.compress):
         with pytest.raises(DataError, match="cannot be read to its end"):
             files.read(compress(b"a/X b/Y\n" * 100)[:-9], "pos")
@@ -134,19 +134,18 @@ def test_where_chunks_end_changes_nothing(files, clean, request):
     path = files.write("\r\n".join([head, *[body.replace("\n", "\r\n")] * 60]))
     if name == "svmlight":
         path = files.write("".join(text.replace("qid:", f"qid:{i}") for i in range(60)))
-    answers = {"head" if options.task == "dep" else "label": "0"}
-    whole, output = read(path, options), files.render([path], options, **answers)
+    whole, output = read(path, options), files.answered([path], options)
     request.getfixturevalue("tiny_chunks")
     assert len(list(stream_all([path], options))) > 10
     pieces = read(path, options)
     assert files.content(pieces) == files.content(whole)
-    assert pieces.lines.tolist() == whole.lines.tolist()
-    assert files.render([path], options, **answers) == output
+    assert pieces.origin.lines.tolist() == whole.origin.lines.tolist()
+    assert files.answered([path], options) == output
 
 
 def test_streamed_chunks_are_of_one_size(files):
     path = files.write("Dogs bark .\nCats sleep all day .\n" * 100_000)
-    sizes = [len(chunk.data) for chunk in stream_all([path], ReadOptions("pos", labelled=False))]
+    sizes = [len(chunk.data) for chunk in stream_all([path], models.reading("pos", labelled=False))]
     assert len(sizes) > 10
     assert max(sizes) < 1.01 * min(sizes[:-1])
 
@@ -175,7 +174,7 @@ def test_a_pause_gives_what_is_complete(files, clean, tmp_path):
 def test_a_pause_does_not_sway_the_guess_for_a_whole_file(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with ThreadPoolExecutor(1) as pool:
-        result = pool.submit(read, tmp_path / "pipe", ReadOptions("pos", labelled=False))
+        result = pool.submit(read, tmp_path / "pipe", models.reading("pos", labelled=False))
         with open(tmp_path / "pipe", "wb", buffering=0) as pipe:
             pipe.write(b"Dogs NNS\n")
             wait([result], timeout=0.5)
@@ -186,7 +185,7 @@ def test_a_pause_does_not_sway_the_guess_for_a_whole_file(tmp_path):
 
 def test_a_hurried_guess_is_owned_up_to(tmp_path):
     os.mkfifo(tmp_path / "pipe")
-    chunks = stream_all([tmp_path / "pipe"], ReadOptions("pos", labelled=False))
+    chunks = stream_all([tmp_path / "pipe"], models.reading("pos", labelled=False))
     with ThreadPoolExecutor(1) as pool:
         first = pool.submit(next, chunks)
         with open(tmp_path / "pipe", "wb", buffering=0) as pipe:
@@ -200,7 +199,7 @@ def test_a_hurried_guess_is_owned_up_to(tmp_path):
 @pytest.mark.parametrize("copies", [1_000, 5_000, 7_000])
 def test_a_pause_after_a_long_request_is_noticed(tmp_path, copies):
     os.mkfifo(tmp_path / "pipe")
-    chunks = stream_all([tmp_path / "pipe"], ReadOptions("pos"))
+    chunks = stream_all([tmp_path / "pipe"], models.reading("pos"))
 
     def answer():
         words = 0
@@ -219,7 +218,7 @@ def test_a_pause_after_a_long_request_is_noticed(tmp_path, copies):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_standard_input_in_any_locale(pack):
     code = (
-        "from slpy.io.reading import *; corpus = read([], ReadOptions('pos'));"
+        "from slpy.io.reading import *; corpus = read([], ReadOptions());"
         "print(corpus.where(1), ascii(corpus.columns['form'].cells()))"
     )
     result = subprocess.run(
@@ -240,11 +239,7 @@ def test_the_limit_on_a_line(files):
         files.read(b"a/X\n" + b"x" * (limits.LINE_BYTES + 1), "pos")
 
 
-def test_the_limits_on_a_sentence(files):
-    longest = "a " * limits.PARSED_SENTENCE_TOKENS
-    assert files.read(longest, "dep", labelled=False).n_rows == limits.PARSED_SENTENCE_TOKENS
-    with pytest.raises(DataError, match=r"in.txt:2: .* limit of 3,000 tokens"):
-        files.read(f"a b\n{longest} a", "dep", labelled=False)
+def test_the_limit_on_a_sentence(files):
     for size in (limits.SENTENCE_TOKENS + 1, 3 * limits.SENTENCE_TOKENS):
         with pytest.raises(DataError, match=r"in.txt:1: .* limit of 1,000,000 tokens"):
             files.read("a X\n" * size, "seq")

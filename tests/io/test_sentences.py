@@ -5,8 +5,8 @@ import re
 import pytest
 
 from slpy.base.errors import DataError
-from slpy.io.options import ReadOptions
-from slpy.io.reading import stream_all
+from slpy.base.messages import listening
+from slpy.data.checks import checked_heads
 
 RICH = """\
 # sent_id = 1
@@ -29,7 +29,7 @@ def test_conllu_words(files):
     corpus = files.read(RICH, "dep")
     assert corpus.columns["form"].cells() == ["de", "_", "New York", "#"]
     assert corpus.columns["head"].cells() == ["3", "0", "0", "3"]
-    assert corpus.lines.tolist() == [4, 5, 7, 8]
+    assert corpus.origin.lines.tolist() == [4, 5, 7, 8]
 
 
 def test_conllu_changes_only_where_answered(files):
@@ -50,7 +50,10 @@ def test_a_new_parse_drops_the_enhanced_graph(files):
     ]
     only_nodes = RICH.replace("3:case", "_").replace("0:root", "_")
     for text, expected in ((RICH, True), (only_nodes, True), (output, False)):
-        assert next(stream_all([files.write(text)], ReadOptions("dep"))).has_enhanced == expected
+        notes = []
+        with listening(notes.append):
+            files.predict(text, "dep", head="0")
+        assert len(notes) == expected
 
 
 @pytest.mark.parametrize(
@@ -70,7 +73,7 @@ def test_a_new_parse_drops_the_enhanced_graph(files):
 )
 def test_conllu_faults(files, old, new, cause):
     with refuses(cause):
-        files.read(RICH.replace(old, new), "dep")
+        checked_heads(files.read(RICH.replace(old, new), "dep"))
 
 
 def test_the_gold_answer_is_not_checked_before_predicting(files):
@@ -79,9 +82,9 @@ def test_the_gold_answer_is_not_checked_before_predicting(files):
 
 def test_a_parser_needs_trees(files):
     with refuses("1: the HEAD column is all _"):
-        files.read(files.conllu("a X _, b X _"), "dep")
+        checked_heads(files.read(files.conllu("a X _, b X _"), "dep"))
     with refuses("1: the slash format holds no trees"):
-        files.read("a/X b/X\n", "dep")
+        checked_heads(files.read("a/X b/X\n", "dep"))
     with refuses("1: found 2 columns, expected the 3 or 4 of Malt-TAB"):
         files.read("a X\nb X\n\n", "dep")
 

@@ -5,8 +5,8 @@ import pytest
 from scipy import sparse
 
 from slpy.base.errors import DataError
+from slpy.data.from_python.vectors import sequence_vectors, sparse_vectors
 from slpy.data.labels import label_key
-from slpy.data.python_vectors import sequence_vectors, sparse_vectors
 from slpy.io.costs import read_costs
 
 BIG = str(2**64 - 1)
@@ -36,7 +36,7 @@ def test_vectors_to_predict_need_no_label(files):
     assert files.predict("1:1 2:1\n? 1:1\n", "multiclass", label=["+1", "-1"]) == "+1\n-1\n"
     text = "qid:1 1:1\nqid:1 1:2\nqid:2 1:1\n"
     assert files.predict(text, "seq", label=["a", "b", "c"]) == "a\nb\n\nc\n\n"
-    assert files.predict(text, "rerank", label=["1", "0"]) == "1\n0\n"
+    assert files.predict(text, "rerank", chosen=["0", "1", "1"]) == "1\n0\n"
     assert files.read("a\nb\n\nc\n\n", "seq", format="columns").offsets.tolist() == [0, 2, 3]
     assert files.read("1\n0\n", "rerank", format="labels").columns["label"].cells() == ["1", "0"]
 

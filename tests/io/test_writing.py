@@ -5,8 +5,7 @@ import sys
 import pytest
 
 from slpy.base.errors import DataError, UsageError
-from slpy.io.options import ReadOptions
-from slpy.io.writing import check_output_format
+from tests import models
 
 
 def validate(path, level):
@@ -19,7 +18,7 @@ def validate(path, level):
 
 def test_created_conllu_is_valid_across_chunks_and_files(files, tiny_chunks):
     path = files.write("Hà Nội\tđẹp\n" * 30)
-    options = ReadOptions("dep", "text", labelled=False)
+    options = models.reading("dep", "text", labelled=False)
     validate(files.write(files.render([path, path], options, upos="X"), "tags.conllu"), 1)
     path = files.write("Go\n" * 30)
     trees = files.render([path, path], options, upos="VERB", head="0", deprel="root")
@@ -42,7 +41,7 @@ def test_answers_as_json_lines(files):
     output = files.predict("a\u2028b/X c/Y\n", "pos", "jsonl", upos=["P", "Q"])
     assert output == '{"form": ["a\\u2028b", "c"], "upos": ["P", "Q"]}\n'
     assert files.predict("1 1:1\n", "multiclass", "jsonl", label="+1") == '{"label": "+1"}\n'
-    assert files.predict("1 qid:1 1:1\n", "rerank", "jsonl", label="0") == '{"label": 0}\n'
+    assert files.predict("1 qid:1 1:1\n", "rerank", "jsonl", chosen="1") == '{"label": 0}\n'
 
 
 @pytest.mark.parametrize(
@@ -60,15 +59,14 @@ def test_what_a_format_cannot_hold(files, text, output, cause):
 
 
 @pytest.mark.parametrize(
-    "combination",
+    ("text", "task", "output", "answer"),
     [
-        ("dep", "conllu", "slash"),
-        ("pos", None, "text"),
-        ("seq", "svmlight", "conllu"),
-        ("multiclass", "documents", "columns"),
-        ("convert", "table", "conllu"),
+        ("a/X\n", "dep", "slash", "head"),
+        ("a/X\n", "pos", "text", "xpos"),
+        ("1 qid:1 1:1\n", "seq", "conllu", "label"),
+        ("x\tsome text\n", "multiclass", "columns", "label"),
     ],
 )
-def test_meaningless_outputs(combination):
-    with pytest.raises(UsageError, match=r"cannot write --output-format .* it can write .*jsonl"):
-        check_output_format(*combination)
+def test_meaningless_outputs(files, text, task, output, answer):
+    with pytest.raises(UsageError, match=r"cannot write output_format=.* it can write .*jsonl"):
+        files.predict(text, task, output, **{answer: "0"})

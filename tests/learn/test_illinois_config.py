@@ -3,6 +3,7 @@ import re
 import pytest
 
 from slpy import DataError, UsageError
+from slpy.base.wording import in_shell
 from slpy.learn.illinois_config import read_config
 from slpy.learn.settings import Settings
 
@@ -28,7 +29,7 @@ def write(tmp_path):
 )
 def test_illinois_own_files(data, name, flags):
     config = read_config(data / "illinois-sl" / f"{name}.config")
-    assert config.flags == flags
+    assert in_shell(config.flags) == flags
     assert not config.settings.without_effect()
     assert config.settings.tol is None
 
@@ -58,7 +59,9 @@ def test_each_unused_key_is_noted_once_with_its_reason(write):
         "NUMBER_OF_THREADS = 2\nC_FOR_STRUCTURE = 3\nTRAINMINI = True\nTRAINMINI = false\n"
     )
     config = read_config(path)
-    assert config.flags == "--solver perceptron-ipm --learning-rate 0.01 --epochs 250 -j 2"
+    assert (
+        in_shell(config.flags) == "--solver perceptron-ipm --learning-rate 0.01 --epochs 250 -j 2"
+    )
     assert config.notes == [
         f"{path}: ignored L2_LOSS_SSVM_SOLVER_TYPE, C_FOR_STRUCTURE: not for solver perceptron-ipm",
         f"{path}: ignored TRAINMINI: no counterpart in slpy",

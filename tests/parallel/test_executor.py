@@ -7,7 +7,8 @@ from itertools import count, islice
 import pytest
 
 from slpy import DataError
-from slpy.base.errors import RunError, warn
+from slpy.base.errors import RunError
+from slpy.base.messages import warn
 from slpy.parallel import workers
 from slpy.parallel.executor import JOBS_AHEAD, Executor
 

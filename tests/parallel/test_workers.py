@@ -54,11 +54,9 @@ print(shared.array)
 def test_a_progress_bar_chooses_no_start_method():
     program = """
 import multiprocessing, pty, sys
-from slpy.base.messages import want_notes
 from slpy.reports.progress import Progress
 sys.stderr = open(pty.openpty()[1], "w")
-want_notes(True)
-Progress(None).started("upos", 3)
+Progress(None, verbose=True).started("upos", 3)
 print("tqdm" in sys.modules, multiprocessing.get_start_method(allow_none=True))
 """
     assert output_of(program) == "True None\n"

@@ -1,35 +1,22 @@
 """What the estimators share: parameters, training settings, and model files."""
 
 import inspect
-from collections.abc import Iterable, Mapping
-from dataclasses import fields
+import os
+from dataclasses import fields, replace
 from pkgutil import resolve_name
 from typing import Any, Generic, Self, TypeVar
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from slpy.base.arrays import Doubles, offsets_of
-from slpy.base.errors import DataError, ModelError, UsageError
-from slpy.base.state import FilePath
-from slpy.data.column import Column
-from slpy.data.corpus import Corpus
+from slpy.base.errors import ModelError, UsageError
+from slpy.base.messages import note, warn
+from slpy.base.paths import FilePath
+from slpy.base.wording import flag
 from slpy.io.output_kinds import MODEL
 from slpy.io.overwriting import check_output
 from slpy.learn.settings import Settings
-from slpy.learn.trainer import Trainer
-from slpy.tasks.base import StoredModel, load_model
+from slpy.tasks.registry import CUSTOM, TASKS
+from slpy.tasks.stored import StoredModel, load_model
 
 ModelType = TypeVar("ModelType", bound=StoredModel)
-
-_ESTIMATORS = {
-    "pos": "slpy:Tagger",
-    "seq": "slpy:Tagger",
-    "dep": "slpy:Parser",
-    "multiclass": "slpy:Classifier",
-    "rerank": "slpy:Reranker",
-    "custom": "slpy:StructuredModel",
-}
 
 
 class Estimator(Generic[ModelType]):
@@ -41,9 +28,11 @@ class Estimator(Generic[ModelType]):
     tol: stop at this relative duality gap.
     epochs: at most this many decoding passes.
     learning_rate: for the perceptrons and SGD.
-    n_jobs: processes; 0 or -1 for all CPUs.
+    n_jobs: processes; None is 1, and 0 or -1 all CPUs.
     seed: fixes the order of the examples.
     patience: with `dev` given to `fit`, stop after this many passes with no gain.
+    config: an IllinoisSL .config file. The other keywords override it.
+    verbose: show progress on standard error.
     """
 
     model_: ModelType
@@ -57,9 +46,11 @@ class Estimator(Generic[ModelType]):
         tol: float | None = None,
         epochs: int | None = None,
         learning_rate: float | None = None,
-        n_jobs: int = 1,
+        n_jobs: int | None = None,
         seed: int = 0,
         patience: int | None = None,
+        config: FilePath | None = None,
+        verbose: bool = False,
     ) -> None:
         self.solver = solver
         self.C = C
@@ -70,6 +61,8 @@ class Estimator(Generic[ModelType]):
         self.n_jobs = n_jobs
         self.seed = seed
         self.patience = patience
+        self.config = config
+        self.verbose = verbose
 
     @classmethod
     def _parameter_defaults(cls) -> dict[str, Any]:
@@ -97,6 +90,18 @@ class Estimator(Generic[ModelType]):
         model = self._model
         check_output(path, MODEL)
         model.save(path)
+
+    def describe(self) -> dict[str, Any]:
+        """What the model holds, and how it was trained, as `slpy inspect --json` gives it."""
+        model = self._model
+        return {
+            "task": model.task,
+            "format_version": model.format_version,
+            "training_format": model.format,
+            "interrupted": model.interrupted,
+            **model.describe(),
+            "training": list(model.training),
+        }
 
     @property
     def training_(self) -> list[dict[str, Any]]:
@@ -129,10 +134,14 @@ class Estimator(Generic[ModelType]):
     def _holding(cls, model: ModelType) -> Self:
         """An estimator around a loaded model."""
         estimator = cls()
-        estimator.model_ = model
+        estimator._hold(model)
         last = model.training[-1] if model.training else {}
         kept = ("solver", "C", "slack", "learning_rate")
         return estimator.set_params(**{name: last[name] for name in kept if name in last})
+
+    def _hold(self, model: ModelType, from_corpus: bool = True) -> None:
+        """`from_corpus` is False if `fit` has just trained it on Python objects."""
+        self.model_ = model
 
     @property
     def _model(self) -> ModelType:
@@ -140,60 +149,39 @@ class Estimator(Generic[ModelType]):
             raise ModelError(f"this {type(self).__name__} is not trained; call fit first")
         return self.model_
 
-    def _trainer(self, has_dev: bool) -> Trainer:
-        if self.patience is not None and not has_dev:
-            raise UsageError("patience needs held-out data: pass dev=(X, y) to fit")
-        return Trainer(Settings(**{f.name: getattr(self, f.name) for f in fields(Settings)}))
+    def _settings(self, has_dev: bool, strict: bool = False) -> Settings:
+        given = {f.name: getattr(self, f.name) for f in fields(Settings)}
+        given = {name: value for name, value in given.items() if value is not None}
+        settings = Settings(**given)
+        if self.config is not None:
+            from slpy.learn.illinois_config import read_config
 
-    def _initial_model(self, init: "Self | None") -> ModelType | None:
-        if init is not None and not isinstance(init, type(self)):
-            raise UsageError(f"init must be a trained {type(self).__name__}")
-        return None if init is None else init._model
+            config = read_config(self.config, settings.solver)
+            settings = replace(config.settings, **given)
+            own = " ".join(flag(name, x) for name, x in given.items() if (name, x) != ("seed", 0))
+            note(f"{self.config}: stands for {config.flags}" + f"; you set {own}" * bool(own))
+            for line in config.notes:
+                note(line)
+        if settings.patience is not None and not has_dev:
+            raise UsageError(f"{flag('patience')} has no effect without {flag('dev')}")
+        for message in settings.without_effect():
+            if strict:  # only the shell is: a grid search or a loaded model may well have both
+                raise UsageError(message)
+            warn(message)
+        return settings
 
-
-def load(path: FilePath) -> Any:
-    """Open a model file, made by an estimator or a command, as the estimator of its task."""
-    model = load_model(path)
-    return resolve_name(_ESTIMATORS[model.task])._holding(model)
-
-
-def checked_weights(sample_weight: ArrayLike | None, n_examples: int) -> Doubles | None:
-    if sample_weight is None:
-        return None
-    try:
-        weights = np.array(sample_weight, np.float64)
-    except (TypeError, ValueError) as error:
-        raise DataError("sample_weight must hold numbers") from error
-    if weights.shape != (n_examples,):
-        raise DataError(f"sample_weight has shape {weights.shape} for {n_examples} examples")
-    if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
-        raise DataError("sample_weight must be finite, not negative, and not all 0")
-    return weights
+    def _initial(self, init: "Self | FilePath | None") -> "Self | None":
+        start = load(init) if isinstance(init, str | os.PathLike) else init
+        if start is not None and not isinstance(start, type(self)):
+            raise UsageError(f"{flag('init')} must be a trained {type(self).__name__}")
+        return start
 
 
-def checked_list(value: Any, name: str) -> list[Any]:
-    """The items of a sequence. A string is refused, as its items would be its letters."""
-    if isinstance(value, str | bytes | Mapping | set) or not isinstance(value, Iterable):
-        raise DataError(f"{name} must be a list, not {type(value).__name__}")
-    return list(value)
+def load(path: FilePath, task: str | None = None) -> Any:
+    """Open a model file, made by an estimator or a command, as the estimator of its task.
 
-
-def checked_pair(dev: Any) -> tuple[Any, Any]:
-    if not isinstance(dev, tuple | list) or len(dev) != 2:
-        raise UsageError("dev must be a pair, (X, y)")
-    return dev[0], dev[1]
-
-
-def check_same_length(inputs: int, outputs: int) -> None:
-    if inputs != outputs:
-        raise DataError(f"there are {inputs} inputs but {outputs} outputs")
-
-
-def sentence_corpus(sentences: Mapping[str, list[list[str]]]) -> Corpus:
-    """A corpus from each column's cells, sentence by sentence. Empty sentences are left out."""
-    lengths = [len(sentence) for sentence in next(iter(sentences.values()))]
-    columns = {
-        name: Column.of(cell for sentence in cells for cell in sentence)
-        for name, cells in sentences.items()
-    }
-    return Corpus(offsets_of([length for length in lengths if length]), columns)
+    With `task`, a model of any other is refused.
+    """
+    model = load_model(path, task)
+    name = "StructuredModel" if model.task == CUSTOM else TASKS[model.task].estimator
+    return resolve_name(f"slpy:{name}")._holding(model)

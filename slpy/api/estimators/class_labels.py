@@ -6,9 +6,9 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from slpy.api.estimators.base import checked_list
 from slpy.base.errors import DataError
 from slpy.data.column import Column
+from slpy.data.from_python.arguments import checked_list
 from slpy.tasks.multiclass.labels import LABEL_TYPES
 
 

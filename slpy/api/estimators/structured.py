@@ -1,6 +1,7 @@
 """The estimator for a user's own `Task`, and the check that a task deserves before training."""
 
 from collections.abc import Iterable
+from contextlib import closing
 from functools import partial
 from numbers import Integral
 from statistics import fmean
@@ -8,17 +9,20 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from slpy.api.estimators.base import (
-    Estimator,
+from slpy.api.estimators.base import Estimator
+from slpy.base.arrays import Floats
+from slpy.base.errors import DataError, ModelError, UsageError
+from slpy.base.messages import printing_notes
+from slpy.base.paths import FilePath
+from slpy.data.from_python.arguments import (
     check_same_length,
     checked_list,
     checked_pair,
     checked_weights,
 )
-from slpy.base.arrays import Floats
-from slpy.base.errors import DataError, ModelError, UsageError
 from slpy.learn.settings import Defaults
-from slpy.learn.trainer import Dev
+from slpy.learn.trainer import Dev, Trainer
+from slpy.reports.progress import Progress
 from slpy.tasks.custom.audit import audit
 from slpy.tasks.custom.checked import CheckedTask, in_example, read_only
 from slpy.tasks.custom.examples import Examples
@@ -35,8 +39,7 @@ class StructuredModel(Estimator[CustomModel]):
     task: the user's features, loss and decoders. A model file holds no code, so after
         `slpy.load` set it again: `model.task = MyTask(**model.lexicons_)`.
     rounds: for a task with `complete`, solve at most this many times.
-    The other keywords are those of every estimator: solver, C, slack, tol, epochs,
-    learning_rate, n_jobs, seed and patience.
+    The other keywords are those of every `Estimator`.
     """
 
     def __init__(self, task: Task | None = None, *, rounds: int = 10, **settings: Any) -> None:
@@ -51,24 +54,27 @@ class StructuredModel(Estimator[CustomModel]):
         sample_weight: ArrayLike | None = None,
         *,
         dev: tuple[Iterable[Any], Iterable[Any]] | None = None,
-        init: Self | None = None,
+        init: Self | FilePath | None = None,
+        log: FilePath | None = None,
     ) -> Self:
         """With `dev`, keep the pass that scores best on it. With `init`, continue from it."""
-        task, trainer = CheckedTask(self.task), self._trainer(dev is not None)
+        task, settings = CheckedTask(self.task), self._settings(dev is not None)
         if not isinstance(self.rounds, Integral) or self.rounds < 1:
             raise UsageError(f"rounds must be a whole number above 0, not {self.rounds!r}")
         inputs, outputs = _checked_examples(X, Y, "train on")
-        if start := self._initial_model(init):
-            start.check_fits(task)
-        weights = trainer.solve(
-            Examples(task, inputs, outputs).problem(),
-            type(self.task).__name__,
-            _DEFAULTS,
-            prior=start.weights if start else None,
-            example_weights=checked_weights(sample_weight, len(inputs)),
-            dev=None if dev is None else _dev_score(task, dev),
-            rounds=self.rounds if task.is_latent else 1,
-        )
+        if start := self._initial(init):
+            start._model.check_fits(task)
+        with printing_notes(self.verbose), closing(Progress(log, self.verbose)) as progress:
+            trainer = Trainer(settings, progress)
+            weights = trainer.solve(
+                Examples(task, inputs, outputs).problem(),
+                type(self.task).__name__,
+                _DEFAULTS,
+                prior=start._model.weights if start else None,
+                example_weights=checked_weights(sample_weight, len(inputs)),
+                dev=None if dev is None else _dev_score(task, dev),
+                rounds=self.rounds if task.is_latent else 1,
+            )
         self.model_ = CustomModel(type(self.task).__name__, weights, task.lexicons)
         self.model_.training = trainer.reports
         return self

@@ -1,187 +1,161 @@
 """Sequence labelling from Python."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from slpy.api.estimators.base import (
-    Estimator,
-    check_same_length,
-    checked_list,
-    checked_pair,
-    checked_weights,
-    sentence_corpus,
-)
+from slpy.api.estimators.built_in import BuiltIn
 from slpy.base.errors import DataError, UsageError
-from slpy.base.state import FilePath
-from slpy.data.checks import check_corpus
-from slpy.data.column import BLANK, Column
-from slpy.data.conllu_tokens import is_conllu_token, token_cells
+from slpy.base.paths import FilePath
+from slpy.data.column import Column
 from slpy.data.corpus import Corpus
-from slpy.data.python_vectors import sequence_vectors
+from slpy.data.from_python.arguments import as_corpus, checked_pair, checked_weights
+from slpy.data.from_python.sentences import (
+    Sentences,
+    are_conllu,
+    label_column,
+    token_corpus,
+    token_lists,
+)
+from slpy.data.kinds import LABEL, Naming
+from slpy.data.schema import match_labels
 from slpy.data.spans import mark_spans
-from slpy.io.options import ReadOptions
-from slpy.tasks.base import TrainingData
-from slpy.tasks.tagging.model import PosModel, SeqModel, TaggerModel
+from slpy.tasks.base import Candidate, TrainingData
+from slpy.tasks.registry import TASKS, TaskEntry
+from slpy.tasks.tagging.model import TaggerModel
+from slpy.tasks.tagging.options import TaggerOptions
 
-Sentences = Iterable[Iterable[Any]]
-Tags = Iterable[Iterable[str]]
+Columns = str | int | Sequence[str | int]
 
 _UPOS = frozenset(
     "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
 )
 
 
-class Tagger(Estimator[TaggerModel]):
-    """Labels each token of a sentence. `Estimator` lists the solver's keywords.
+class Tagger(BuiltIn[TaggerModel]):
+    """Labels each token of a sentence.
 
-    A token is a word; or a tuple of a word and further columns, such as its tag; or its own
-    features, as a dict or a list of names. A dict with "form" and only CoNLL-U's keys is a word.
+    X is a Corpus, or a list of sentences with a list of labels for each in y. A token is a word;
+    or a tuple of a word and further columns, such as its tag; or its own features, as a dict or a
+    list of names. A dict with "form" and only CoNLL-U's keys is a word.
 
+    target: the columns to learn, such as ["upos", "feats"] or 3.
+    use: the columns to read.
+    task: "pos" or "seq", the command whose default columns apply. By default "seq" for numbered
+        columns, own features and span labels.
     templates: a CRF++ template file, in place of the built-in features.
     no_scale: use the values of a token's own features as they are, for the textbook objective.
+    The other keywords are those of every `Estimator`.
     """
 
     def __init__(
-        self, *, templates: FilePath | None = None, no_scale: bool = False, **settings: Any
+        self,
+        *,
+        target: Columns | None = None,
+        use: Columns | None = None,
+        task: str | None = None,
+        templates: FilePath | None = None,
+        no_scale: bool = False,
+        **settings: Any,
     ) -> None:
         super().__init__(**settings)
+        self.target = target
+        self.use = use
+        self.task = task
         self.templates = templates
         self.no_scale = no_scale
 
-    def fit(
+    def predict(
         self,
-        X: Sentences,
-        y: Tags,
-        sample_weight: ArrayLike | None = None,
+        X: Corpus | Sentences,
         *,
-        dev: tuple[Sentences, Tags] | None = None,
-        init: Self | None = None,
-    ) -> Self:
-        """Keep the pass that does best on `dev`, if given; continue from `init`, if given."""
-        start = self._initial_model(init)
-        sentences, tags = _checked(X, y)
-        weights = checked_weights(sample_weight, len(sentences))
-        if weights is not None:
-            weights = weights[[bool(sentence) for sentence in sentences]]
-        if start:
-            model, inputs = type(start), start.input_columns
-            target = start.closest_target(tags.strings)
-        else:
-            model, inputs, target = _columns_for(sentences, tags.strings)
-        corpus, dev_corpus = _corpus(sentences, inputs, {target: tags}), None
-        if dev is not None:
-            dev_sentences, dev_tags = _checked(*checked_pair(dev))
-            dev_corpus = _corpus(dev_sentences, inputs, {target: dev_tags})
-        data, trainer = TrainingData(corpus, dev_corpus, weights), self._trainer(dev is not None)
-        self.model_ = model.train(
-            data, trainer, start, templates=self.templates, no_scale=self.no_scale
-        )
-        return self
+        target: str | None = None,
+        nbest: int | None = None,
+        keep_labels: bool | Sentences = False,
+    ) -> list[list[Any]]:
+        """For each sentence, a list of labels.
 
-    def predict(self, X: Sentences, *, target: str | None = None) -> list[list[str]]:
-        """A model of several targets predicts the first, unless `target` names another."""
-        sentences, model = _sentences(X), self._model
-        name = next(iter(model.chains)) if target is None else target
-        if name not in model.chains:
-            raise UsageError(f"target must be one of this model's: {', '.join(model.chains)}")
-        corpus = _corpus(sentences, model.input_columns, {})
-        if corpus.n_rows:
-            model.check_input(corpus)
-        tags = iter(model.predict(corpus)[name].cells())
+        target: one of the model's, by default the first.
+        nbest: for each sentence, list instead so many (labels, score) pairs, best first.
+        keep_labels: labels to hold fixed, with "_" for those to fill in. True takes the corpus's.
+        """
+        name = self._model.chosen_target(TaggerOptions(target=target).target)  # type: ignore[arg-type]
+        sentences: Any = X if as_corpus(X) is not None else token_lists(X)
+        corpus = self._checked(sentences)
+        if not isinstance(keep_labels, bool):
+            corpus = corpus.with_columns({name: label_column(sentences, keep_labels)})
+        kept = keep_labels is not False
+        if nbest is not None:
+            lists = iter(self._nbest(corpus, nbest, target=name, keep_labels=kept))
+            return [next(lists) if len(s) else [Candidate([], 0.0)] for s in sentences]
+        tags = iter(self._model.predict(corpus, TaggerOptions(keep_labels=kept))[name].cells())
         return [list(islice(tags, len(sentence))) for sentence in sentences]
 
-    def score(self, X: Sentences, y: Tags) -> float:
+    def score(self, X: Corpus | Sentences, y: Sentences | None = None) -> float:
         """The share of tokens whose label is right."""
-        sentences, tags = _checked(X, y)
+        if y is None and (corpus := as_corpus(X)) is not None:
+            return float(self._evaluate(corpus)["accuracy"])
+        sentences = token_lists(X)
+        tags = label_column(sentences, y)  # type: ignore[arg-type]
         if not len(tags.ids):
             raise DataError("there are no tokens to score")
-        predicted = self.predict(sentences, target=self._model.closest_target(tags.strings))
-        found = Column.of(tag for sentence in predicted for tag in sentence)
+        found = self._model.predict(self._checked(sentences))[self._target_for(tags)]
         return float((found.ids_in(tags.strings) == tags.ids).mean())
+
+    def transitions(self, target: str | None = None) -> dict[tuple[str, str], float]:
+        """The weight of each (label before, label), highest first. The first is "<start>"."""
+        return self._named(self._model.transitions, target, None)
 
     @property
     def classes_(self) -> list[str]:
         """The labels of the first target."""
         if not hasattr(self, "model_"):
             raise AttributeError("classes_ is set by fit")
-        return list(next(iter(self.model_.chains.values())).labels)
+        return list(next(iter(self.model_.label_sets.values())))
 
+    def _task(self, corpus: Corpus, init: Self | None) -> TaskEntry:
+        if self.task not in (None, "pos", "seq"):
+            raise UsageError(f"task must be 'pos' or 'seq', not {self.task!r}")
+        usual = "seq" if corpus.vectors or corpus.naming is Naming.NUMBERS else "pos"
+        return TASKS[self.task or (init._model.task if init else usual)]
 
-def _sentences(X: Sentences) -> list[list[Any]]:
-    return [checked_list(tokens, f"sentence {k}") for k, tokens in enumerate(checked_list(X, "X"))]
+    def _inputs(self, X: Any) -> Corpus:
+        return token_corpus(token_lists(X), self._model.schema.inputs)
 
+    def _training_data(
+        self, X: Any, y: Any, sample_weight: ArrayLike | None, dev: Any, init: Self | None
+    ) -> TrainingData:
+        sentences = token_lists(X)
+        tags, weights = label_column(sentences, y), checked_weights(sample_weight, len(sentences))
+        if init:
+            inputs, target = init._model.schema.inputs, init._target_for(tags)
+        else:
+            inputs, target = self._column_names(sentences, tags.strings)
+        held_out = as_corpus(dev)
+        if dev is not None and held_out is None:
+            dev_sentences = token_lists(checked_pair(dev)[0])
+            dev_tags = label_column(dev_sentences, dev[1])
+            held_out = token_corpus(dev_sentences, inputs).with_columns({target: dev_tags})
+        corpus = token_corpus(sentences, inputs).with_columns({target: tags})
+        kept = None if weights is None else weights[list(map(bool, sentences))]
+        return TrainingData(corpus, held_out, kept)
 
-def _checked(X: Sentences, y: Tags) -> tuple[list[list[Any]], Column]:
-    sentences = _sentences(X)
-    tags = [
-        checked_list(row, f"the labels of sentence {k}")
-        for k, row in enumerate(checked_list(y, "y"))
-    ]
-    check_same_length(len(sentences), len(tags))
-    for k, (tokens, row) in enumerate(zip(sentences, tags, strict=True)):
-        if len(tokens) != len(row):
-            raise DataError(f"sentence {k} has {len(tokens)} tokens but {len(row)} labels")
-    return sentences, sentence_corpus({"tags": _texts(tags, "label")}).columns["tags"]
+    def _target_for(self, tags: Column) -> str:
+        return match_labels({"": tags}, self._model.label_sets, by_name=False)[""]
 
-
-def _texts(rows: list[list[Any]], what: str) -> list[list[str]]:
-    for k, row in enumerate(rows):
-        if not set(map(type, row)) <= {str}:
-            for cell in row:
-                if not isinstance(cell, str):
-                    raise DataError(f"sentence {k}: a {what} must be a string, not {cell!r:.40}")
-    return rows
-
-
-def _columns_for(
-    sentences: list[list[Any]], labels: list[str]
-) -> tuple[type[TaggerModel], list[str], str]:
-    """The task, and the names under which the commands will find the inputs and the target."""
-    token = next((sentence[0] for sentence in sentences if sentence), "")
-    if isinstance(token, tuple) and token:
-        return SeqModel, [str(k + 1) for k in range(len(token))], str(len(token) + 1)
-    if not isinstance(token, str) and not _are_conllu(sentences):
-        return SeqModel, [], "label"
-    if mark_spans(labels):
-        return SeqModel, ["1"], "2"
-    return PosModel, ["form"], "upos" if _UPOS.issuperset(labels) else "xpos"
-
-
-def _are_conllu(sentences: list[list[Any]]) -> bool:
-    return all(is_conllu_token(token) for sentence in sentences for token in sentence)
-
-
-def _conllu_column(sentences: list[list[Any]], name: str) -> list[list[str]]:
-    key = "form" if name == "1" else name
-    cells = [
-        [token_cells(token, [key], k).get(key, BLANK) for token in sentence]
-        for k, sentence in enumerate(sentences)
-    ]
-    return _texts(cells, key)
-
-
-def _corpus(sentences: list[list[Any]], inputs: list[str], gold: Mapping[str, Column]) -> Corpus:
-    if not inputs:
-        corpus = sequence_vectors(filter(None, sentences))
-    elif _are_conllu(sentences):
-        corpus = sentence_corpus({name: _conllu_column(sentences, name) for name in inputs})
-    elif len(inputs) == 1 and not any(s and isinstance(s[0], tuple) for s in sentences):
-        corpus = sentence_corpus({inputs[0]: _texts(sentences, "word")})
-    else:
-        for k, sentence in enumerate(sentences):
-            if not all(isinstance(t, tuple | list) and len(t) == len(inputs) for t in sentence):
-                raise DataError(
-                    f"sentence {k}: each token must be a tuple of {len(inputs)} strings"
-                )
-        corpus = sentence_corpus(
-            {
-                name: _texts([[token[k] for token in sentence] for sentence in sentences], "cell")
-                for k, name in enumerate(inputs)
-            }
-        )
-    check_corpus(corpus, ReadOptions("seq"))
-    return replace(corpus, columns={**corpus.columns, **gold})
+    def _column_names(
+        self, sentences: list[list[Any]], labels: list[str]
+    ) -> tuple[tuple[str, ...], str]:
+        """The names under which the commands will find the inputs and the target."""
+        given = TaggerOptions(target=self.target, use=self.use)  # type: ignore[arg-type]
+        token = next((sentence[0] for sentence in sentences if sentence), "")
+        if isinstance(token, tuple) and token:
+            return tuple(str(k + 1) for k in range(len(token))), str(len(token) + 1)
+        if not isinstance(token, str) and not are_conllu(sentences):
+            return (), LABEL
+        if mark_spans(labels) and not (given.target or given.use):
+            return ("1",), "2"
+        target = given.target or ["upos" if _UPOS.issuperset(labels) else "xpos"]
+        return tuple(dict.fromkeys(["form", *(given.use or ())])), target[0]

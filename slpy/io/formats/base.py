@@ -1,17 +1,18 @@
-"""What a format provides. A new one is a subclass in its own file, listed in format_table.py."""
+"""What a format provides. A new one is a subclass in its own file, listed in io/registry.py."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
-from slpy.data.column import Column
-from slpy.data.corpus import Corpus
+import numpy as np
+
+from slpy.base.arrays import Offsets
+from slpy.data.corpus import Answers, Corpus
+from slpy.data.kinds import Naming, Unit
 from slpy.io.chunk import Chunk
 from slpy.io.options import ReadOptions
-
-Answers = Mapping[str, Column]
 
 _GUESS_CHARACTERS = 2**14
 
@@ -45,6 +46,8 @@ class Format(ABC):
     """One file's reader. It learns the file's dialect from the sample, and never revises it."""
 
     name: ClassVar[str]
+    unit = Unit.SENTENCE
+    naming = Naming.LOOSE
     # A streamed chunk's size in blocks: more where a token takes many bytes.
     chunk_blocks = 1
     # The line that is written once, above the first chunk.
@@ -74,9 +77,6 @@ class Format(ABC):
         """Formats that can be turned into CoNLL-U say how many sentence ids a chunk takes."""
         return 0
 
-    def has_enhanced(self, chunk: Chunk) -> bool:
-        return False
-
     def finish(self, corpus: Corpus) -> Corpus:
         """A last look at all that was read, for what does not show in a chunk."""
         return corpus
@@ -88,6 +88,11 @@ class EditableFormat(Format):
     @abstractmethod
     def write_back(self, chunk: Chunk, answers: Answers, header: bool) -> bytes:
         """The chunk's own text with the answers put in."""
+
+    def group_lines(self, chunk: Chunk) -> tuple[Offsets, Offsets]:
+        """Each group's first line in the chunk, and the line after its last."""
+        starts = chunk.rows()[chunk.verbatim.offsets[:-1]]
+        return starts, np.append(starts[1:], len(chunk.lines))
 
 
 def _clip(line: str) -> str:

@@ -9,10 +9,11 @@ import numpy as np
 from slpy.base.arrays import Offsets
 from slpy.data.checks import columns_phrase, first_true, is_whole_number
 from slpy.data.column import Column, LazyColumns
-from slpy.data.corpus import Corpus
+from slpy.data.corpus import Answers, Corpus
+from slpy.data.kinds import Naming
 from slpy.io.chunk import Chunk
-from slpy.io.formats.base import Answers, EditableFormat, Sample, mostly
-from slpy.io.lines import blocks_of, cut_at_blank_line, split_line, tidy
+from slpy.io.formats.base import EditableFormat, Sample, mostly
+from slpy.io.lines import block_lines, blocks_of, cut_at_blank_line, split_line, tidy
 from slpy.io.options import ReadOptions
 from slpy.io.sentences import check_cells
 from slpy.io.slices import Slices, splice, weave
@@ -31,7 +32,8 @@ class Columns(EditableFormat):
         super().__init__(sample, options)
         self.at_tabs, cells = _sample_cells(sample)
         self.width = _usual_width(cells)
-        self.is_malt = options.task == "dep" or (_may_be_malt(options) and _has_heads(cells))
+        self.is_malt = options.malt_tab or (_may_be_malt(options) and _has_heads(cells))
+        self.naming = Naming.LOOSE if self.is_malt else Naming.NUMBERS
 
     @classmethod
     def fits(cls, sample: Sample, options: ReadOptions) -> bool:
@@ -46,16 +48,16 @@ class Columns(EditableFormat):
             return False
         # Sentences of one length would fit too, but their second words do not look like tags.
         has_tags = mostly(str.isupper, [line[1] for line in cells if len(line) > 1])
-        may_be_text = not options.needs_labels and options.preferred != cls.name
+        may_be_text = not options.labelled and options.preferred != cls.name
         if may_be_text and width > 1 and not has_tags and regular < 0.9 * len(cells):
             return False
         if _has_sentence_break(sample.lines):
-            return options.task != "convert" or not _are_documents(cells)
+            return options.unit is not None or not _are_documents(cells)
         if at_tabs and _are_documents(cells):
             return False
         if regular < len(cells) and widths[::2] == widths[1::2]:
             return False  # a line of words, then a line of tags
-        if options.needs_labels:
+        if options.labelled:
             return width > 1
         if options.preferred == cls.name:
             reads_more = any(name != "1" for name in options.named_columns if name.isdigit())
@@ -84,7 +86,7 @@ class Columns(EditableFormat):
         return chunk.make_corpus(rows, blocks_of(rows), columns)
 
     def _check_malt_width(self, chunk: Chunk, line: int) -> None:
-        if self.width > len(_MALT_TAB) or (self.options.needs_labels and self.width < 3):
+        if self.width > len(_MALT_TAB) or (self.options.labelled and self.width < 3):
             raise chunk.error(
                 line,
                 f"found {columns_phrase(self.width)}, expected the 3 or 4 of Malt-TAB "
@@ -103,6 +105,9 @@ class Columns(EditableFormat):
             return data
         added = weave(*[part for new in answers.values() for part in (separator, Slices.of(new))])
         return splice(data, [(Slices(data, tokens.ends, tokens.ends), added)])
+
+    def group_lines(self, chunk: Chunk) -> tuple[Offsets, Offsets]:
+        return block_lines(chunk.lines, chunk.rows(), chunk.verbatim.offsets)
 
     def count_sentences(self, chunk: Chunk) -> int:
         return len(blocks_of(_token_rows(chunk.lines))) - 1
@@ -144,8 +149,8 @@ def _are_documents(cells: list[list[str]]) -> bool:
 
 
 def _may_be_malt(options: ReadOptions) -> bool:
-    by_number = options.labelled and any(name.isdigit() for name in options.named_columns)
-    return options.task in ("pos", "convert") and not by_number
+    by_number = options.checks_labels and any(name.isdigit() for name in options.named_columns)
+    return options.malt_tab is None and not by_number
 
 
 def _has_heads(cells: list[list[str]]) -> bool:

@@ -6,14 +6,18 @@ from functools import partial
 import numpy as np
 
 from slpy.base.arrays import Mask, Offsets
-from slpy.data.checks import columns_phrase, first_true, places_in_groups, quote, whole_numbers
+from slpy.base.messages import note
+from slpy.base.printable import quote
+from slpy.base.wording import flag
+from slpy.data.checks import columns_phrase, first_true, places_in_groups, whole_numbers
 from slpy.data.column import BLANK, Column, LazyColumns
-from slpy.data.corpus import Corpus
+from slpy.data.corpus import Answers, Corpus
+from slpy.data.kinds import CONLLU_COLUMNS, Naming
 from slpy.io.chunk import Chunk
-from slpy.io.formats.base import Answers, EditableFormat, Sample, mostly
-from slpy.io.lines import cut_at_blank_line, group_offsets, tidy
+from slpy.io.formats.base import EditableFormat, Sample, mostly
+from slpy.io.lines import block_lines, cut_at_blank_line, group_offsets, tidy
 from slpy.io.options import ReadOptions
-from slpy.io.sentences import CONLLU_COLUMNS, check_cells, conllu_answers
+from slpy.io.sentences import check_cells, conllu_answers
 from slpy.io.slices import Slices, splice
 
 _WIDTH = 10
@@ -25,6 +29,7 @@ _OWN_COMMENT = re.compile(r"# ?(sent_id|text|newdoc|newpar|global\.columns)\b *(
 
 class Conllu(EditableFormat):
     name = "conllu"
+    naming = Naming.CONLLU
     chunk_blocks = 16
 
     @classmethod
@@ -65,10 +70,11 @@ class Conllu(EditableFormat):
         columns = LazyColumns(CONLLU_COLUMNS, partial(_column, lines, forms))
         return chunk.make_corpus(rows, offsets, columns)
 
-    def has_enhanced(self, chunk: Chunk) -> bool:
-        return chunk.verbatim.columns["deps"].is_filled() or bool(_empty_nodes(chunk.lines).any())
+    def group_lines(self, chunk: Chunk) -> tuple[Offsets, Offsets]:
+        return block_lines(chunk.lines, chunk.rows(), chunk.verbatim.offsets)
 
     def write_back(self, chunk: Chunk, answers: Answers, header: bool) -> bytes:
+        _note_losses(chunk, answers)
         answers = conllu_answers(answers)
         check_cells(chunk.verbatim, answers, self.name)
         new: dict[str, Slices | bytes] = {name: Slices.of(cells) for name, cells in answers.items()}
@@ -81,6 +87,18 @@ class Conllu(EditableFormat):
         data, words = tidy(Slices(lines.data, lines.starts, ends), chunk.rows(), dropped)
         edits = [(words.field(index), new[name]) for name, index in _FIELDS.items() if name in new]
         return splice(data, edits) if edits else data
+
+
+def _note_losses(chunk: Chunk, answers: Answers) -> None:
+    corpus = chunk.verbatim
+    if "head" in answers and (corpus.filled("deps") or _empty_nodes(chunk.lines).any()):
+        note(
+            f"{chunk.name}: DEPS is set to _ and empty nodes are removed, as they belong to"
+            " the old analysis"
+        )
+    if not all(name in CONLLU_COLUMNS for name in answers) and corpus.filled("xpos"):
+        apart = flag("output_format", "columns")
+        note(f"{chunk.name}: the labels replace XPOS; {apart} writes them apart")
 
 
 def _is_other_id(text: str) -> bool:
@@ -105,7 +123,9 @@ def _check_width(chunk: Chunk, lines: Slices, rows: Offsets) -> None:
         if widths[row] == 1:
             cause += ", with tabs between them"
         elif (widths == widths[row]).all():
-            cause += f"; if it is another format, name it with {chunk.reader.options.format_flag}"
+            cause += (
+                f"; if it is another format, name it with {chunk.reader.options.flag('format')}"
+            )
         raise chunk.error(rows[row], cause)
 
 

@@ -44,7 +44,7 @@ class Crfsuite(Format):
         _, rows = chunk.filled_lines()
         labels, attributes = chunk.raw_lines.take(rows).partition("\t")
         labels = labels.strip()
-        if self.options.labelled:
+        if self.options.checks_labels:
             chunk.refuse(labels.lengths == 0, rows, "the line has no label before its first tab")
         spaced = (attributes.lengths == 0) & (labels.count(" ") > 0)
         chunk.refuse(spaced, rows, "the line has no tab; expected label TAB attribute TAB ...")

@@ -4,23 +4,27 @@ import re
 
 import numpy as np
 
-from slpy.base.errors import warn
-from slpy.data.checks import quote
+from slpy.base.messages import warn
+from slpy.base.printable import quote
+from slpy.base.wording import either, flag
 from slpy.data.column import BLANK
-from slpy.data.corpus import Corpus
+from slpy.data.corpus import Answers, Corpus
+from slpy.data.kinds import Unit
 from slpy.io.chunk import Chunk
-from slpy.io.formats.base import Format, Sample, mostly
+from slpy.io.formats.base import EditableFormat, Sample, mostly
 from slpy.io.options import ReadOptions
-from slpy.io.slices import Slices
+from slpy.io.slices import Slices, weave
 from slpy.io.source import suffix_of
 from slpy.io.vector_cells import first_cells
 
 _PREFIX = "__label__"
+_HEADER_REMEDY = either("name the label's column with --target", "read it with format='table'")
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 
 
-class Documents(Format):
+class Documents(EditableFormat):
     name = "documents"
+    unit = Unit.EXAMPLE
 
     def __init__(self, sample: Sample, options: ReadOptions) -> None:
         super().__init__(sample, options)
@@ -28,9 +32,9 @@ class Documents(Format):
 
     @classmethod
     def fits(cls, sample: Sample, options: ReadOptions) -> bool:
-        if options.needs_labels and suffix_of(sample.name) == ".tsv":
+        if options.labelled and suffix_of(sample.name) == ".tsv":
             return True
-        if options.task == "convert":
+        if options.unit is None:
             # Tabs between single words are a tokenised sentence.
             return _is_fasttext(sample) or mostly(_has_label_and_words, sample.filled)
         return _is_fasttext(sample) or not mostly(lambda line: "\t" not in line, sample.filled)
@@ -46,8 +50,8 @@ class Documents(Format):
             raw = chunk.raw_lines.take(rows)
             has_label = raw.count("\t") > 0
             labels, texts = (part.strip() for part in raw.partition("\t"))
-        if self.options.labelled:
-            layout = "label TAB text, or a table whose label column is named with --target"
+        if self.options.checks_labels:
+            layout = f"label TAB text, or a table whose label column is named with {flag('target')}"
             if self.is_fasttext:
                 layout = f"{_PREFIX}x text"
             missing = ~has_label | (labels.lengths == 0)
@@ -65,13 +69,16 @@ class Documents(Format):
     def default_output(self) -> str:
         return "labels"
 
+    def write_back(self, chunk: Chunk, answers: Answers, header: bool) -> bytes:
+        return weave(chunk.filled_lines()[0], b"\n").data
+
     def finish(self, corpus: Corpus) -> Corpus:
         labels = corpus.columns["label"]
-        may_have_header = self.options.labelled and not self.is_fasttext and corpus.n_rows > 2
+        may_have_header = self.options.checks_labels and not self.is_fasttext and corpus.n_rows > 2
         if may_have_header and labels.ids[0] not in labels.ids[1:]:
             warn(
                 f"{corpus.where(0)}: the label {quote(labels.cell(0))} occurs nowhere else; "
-                "if this line is a header, name the label's column with --target"
+                f"if this line is a header, {_HEADER_REMEDY}"
             )
         return corpus
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from slpy.base.arrays import Offsets, offsets_of
-from slpy.data.checks import quote
+from slpy.base.printable import quote
 from slpy.data.corpus import Corpus
+from slpy.data.kinds import Unit
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import Format, Sample
 from slpy.io.options import ReadOptions
@@ -20,12 +21,13 @@ _VECTOR = re.compile(r"\s*-?[0-9]+:")
 
 class Nbest(Format):
     name = "nbest"
+    unit = Unit.LIST
     chunk_blocks = 8
 
     @classmethod
     def fits(cls, sample: Sample, options: ReadOptions) -> bool:
         lines = sample.filled
-        if not _HEADER.fullmatch(lines[0]) or (len(lines) < 3 and options.task != "rerank"):
+        if not _HEADER.fullmatch(lines[0]) or (len(lines) < 3 and options.unit is not Unit.LIST):
             return False
         return len(lines) < 3 or (not _VECTOR.match(lines[1]) and bool(_VECTOR.match(lines[2])))
 
@@ -54,7 +56,7 @@ class Nbest(Format):
             pairs += candidates
         rows, vector_rows = np.array(pairs, np.int64).reshape(-1, 2).T
         scores = first_cells(chunk.lines.take(rows))[0]
-        if self.options.labelled:
+        if self.options.checks_labels:
             finite_numbers(chunk, scores, rows)
         vectors = indexed_vectors(chunk, _vector_lines(chunk.lines, vector_rows), vector_rows)
         return chunk.make_corpus(rows, offsets_of(sizes), {"label": scores.column()}, vectors)

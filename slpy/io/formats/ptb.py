@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from slpy.base import limits
 from slpy.base.arrays import Ids
 from slpy.base.errors import DataError
-from slpy.data.checks import quote
+from slpy.base.printable import quote
 from slpy.data.column import Column
 from slpy.data.corpus import Corpus
 from slpy.io.chunk import Chunk

@@ -3,7 +3,8 @@
 import numpy as np
 
 from slpy.base.arrays import Offsets
-from slpy.data.checks import first_true, quote
+from slpy.base.printable import quote
+from slpy.data.checks import first_true
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
 from slpy.io.chunk import Chunk
@@ -26,9 +27,6 @@ class Slash(Format):
         rows = np.repeat(rows, np.diff(offsets))
         return chunk.make_corpus(rows, offsets, words_and_tags(chunk, tokens, rows))
 
-    def default_output(self) -> str:
-        return "conllu" if self.options.task == "dep" else self.name
-
     def count_sentences(self, chunk: Chunk) -> int:
         return int(np.count_nonzero(chunk.lines.lengths))
 
@@ -42,7 +40,7 @@ def words_and_tags(chunk: Chunk, tokens: Slices, rows: Offsets) -> dict[str, Col
     words, tags = tokens.partition("/", last=True)
     untagged = (words.lengths == 0) | (tags.lengths == 0)
     if (row := first_true(untagged)) is not None:
-        if chunk.reader.options.labelled:
+        if chunk.reader.options.checks_labels:
             cause = f"the token {quote(tokens.text(row))} has no tag; expected word/TAG"
             raise chunk.error(rows[row], cause)
         words = Slices(words.data, words.starts, np.where(untagged, tokens.ends, words.ends))

@@ -7,9 +7,12 @@ import numpy as np
 
 from slpy.base import limits
 from slpy.base.arrays import Offsets
-from slpy.data.checks import first_true, quote
+from slpy.base.printable import quote
+from slpy.base.wording import either
+from slpy.data.checks import first_true
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
+from slpy.data.kinds import Unit
 from slpy.data.labels import label_key
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import Format, Sample, mostly
@@ -28,6 +31,11 @@ class Svmlight(Format):
     name = "svmlight"
     chunk_blocks = 8
 
+    def __init__(self, sample: Sample, options: ReadOptions) -> None:
+        super().__init__(sample, options)
+        has_qid = any(_QID.match(line.encode()) for line in sample.uncommented[:1])
+        self.unit = options.unit or (Unit.SENTENCE if has_qid else Unit.EXAMPLE)
+
     @classmethod
     def fits(cls, sample: Sample, options: ReadOptions) -> bool:
         # A label alone is an example with no features, and shows nothing.
@@ -36,12 +44,12 @@ class Svmlight(Format):
         if is_expected and not lines:
             return mostly(lambda line: line.lstrip("+-")[:1].isdigit(), sample.uncommented)
         # Where text is no alternative, a line that only starts as a vector is a faulty one.
-        test = _VECTOR.match if is_expected or options.needs_labels else _VECTOR.fullmatch
+        test = _VECTOR.match if is_expected or options.labelled else _VECTOR.fullmatch
         return mostly(test, lines[:100]) and 4 * len(lines) >= len(sample.uncommented)
 
     def cut(self, data: bytes, paused: bool) -> int:
         """Only the next qid ends a group, or a blank line and then a pause."""
-        if self.options.task == "multiclass" or (paused and data.endswith(b"\n\n")):
+        if self.unit is Unit.EXAMPLE or (paused and data.endswith(b"\n\n")):
             return len(data)
         end, last, members = len(data), None, 0
         while end:
@@ -67,12 +75,12 @@ class Svmlight(Format):
         rest = Slices(rest.data, np.where(has_qid, after.starts, rest.starts), rest.ends)
         vectors = indexed_vectors(chunk, rest, rows)
         offsets = None
-        if self.options.task != "multiclass":
+        if self.unit is not Unit.EXAMPLE:
             chunk.refuse(
                 ~has_qid,
                 rows,
-                f"the vector has no qid:N, which {self.options.task} needs to group lines; "
-                "for single examples use slpy multiclass",
+                f"the vector has no qid:N, which groups lines into {self.unit.value[0]}s; "
+                f"for single examples use {either('slpy multiclass', 'slpy.Classifier')}",
             )
             offsets = self._groups(chunk, qids.partition(":")[1], rows)
         return chunk.make_corpus(rows, offsets, {"label": labels}, vectors)
@@ -81,11 +89,11 @@ class Svmlight(Format):
         cells, rest = first_cells(lines)
         labels = cells.column()
         missing = labels.matches(lambda label: bool(_PAIR.fullmatch(label)))
-        if not self.options.labelled:
+        if not self.options.checks_labels:
             rest = Slices(rest.data, np.where(missing, lines.starts, rest.starts), rest.ends)
             return labels.map(lambda label: BLANK if _PAIR.fullmatch(label) else label), rest
         chunk.refuse(missing, rows, "the line has no label before its features")
-        if self.options.task == "rerank":
+        if self.unit is Unit.LIST:
             finite_numbers(chunk, cells, rows)
             return labels, rest
         several = labels.matches(lambda label: bool(_SEVERAL_LABELS.fullmatch(label)))
@@ -98,7 +106,7 @@ class Svmlight(Format):
             raise chunk.error(rows[row], f"the qid {quote(qids.text(row))} is not a whole number")
         ids = numbers.ids.astype(np.int64)
         offsets = group_offsets(ids)
-        if self.options.task == "rerank":
+        if self.unit is Unit.LIST:
             # Ids are given in order of first use, so one that falls has been seen before.
             chunk.refuse(
                 np.diff(ids, prepend=0) < 0,
@@ -108,10 +116,10 @@ class Svmlight(Format):
         return offsets
 
     def default_output(self) -> str:
-        return "columns" if self.options.task in ("pos", "seq") else "labels"
+        return "columns" if self.unit is Unit.SENTENCE else "labels"
 
     def finish(self, corpus: Corpus) -> Corpus:
-        if self.options.task == "rerank":
+        if self.unit is Unit.LIST:
             return corpus
         return replace(corpus, columns={"label": _merge_spellings(corpus.columns["label"])})
 

@@ -11,11 +11,14 @@ import numpy as np
 
 from slpy.base import limits
 from slpy.base.errors import DataError, UsageError
-from slpy.data.checks import columns_phrase, quote
+from slpy.base.printable import quote
+from slpy.base.wording import flag
+from slpy.data.checks import columns_phrase
 from slpy.data.column import Column
-from slpy.data.corpus import Corpus
+from slpy.data.corpus import Answers, Corpus
+from slpy.data.kinds import PREDICTED, Naming, Unit
 from slpy.io.chunk import Chunk
-from slpy.io.formats.base import Answers, EditableFormat, Sample
+from slpy.io.formats.base import EditableFormat, Sample
 from slpy.io.options import ReadOptions
 from slpy.io.source import suffix_of
 
@@ -23,9 +26,8 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 _DELIMITERS = "\t,;|"
-_ANSWER = "predicted"
 # Names that show a row to be a header, though no flag or model has named them.
-_USUAL_NAMES = frozenset({"label", "text", _ANSWER})
+_USUAL_NAMES = frozenset({"label", "text", PREDICTED})
 _EXCEL_HINT = re.compile(r"sep=(.)")
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first. Apostrophes
 # that the label has already are matched too, so that taking one away always gives the label back.
@@ -51,6 +53,8 @@ class _QuoteError(Exception):
 
 class Table(EditableFormat):
     name = "table"
+    unit = Unit.EXAMPLE
+    naming = Naming.HEADER
 
     def __init__(self, sample: Sample, options: ReadOptions) -> None:
         super().__init__(sample, options)
@@ -160,26 +164,29 @@ class Table(EditableFormat):
                     line,
                     f"found {columns_phrase(len(cells))}, expected the header's {width}, "
                     f"separated by {self.delimiter!r}; the header must be the first row, a cell "
-                    "that holds the delimiter must be quoted, and --delimiter names another",
+                    f"that holds the delimiter must be quoted, and {flag('delimiter')} names"
+                    " another",
                 )
         columns = {
             name: Column.verbatim([cells[i] for _, _, cells in records])
             for i, name in enumerate(self.names)
         }
-        if _ANSWER in columns:
-            columns[_ANSWER] = columns[_ANSWER].map(_from_text_cell)
+        if PREDICTED in columns:
+            columns[PREDICTED] = columns[PREDICTED].map(_from_text_cell)
         return chunk.make_corpus(np.array([r[0] for r in records], np.int64), None, columns)
 
     def write_back(self, chunk: Chunk, answers: Answers, header: bool) -> bytes:
-        if _ANSWER in self.names:
+        if answers and PREDICTED in self.names:
             raise DataError(
-                f"{chunk.name}:{self.header_start + 1}: there is a column {_ANSWER!r} already; "
+                f"{chunk.name}:{self.header_start + 1}: there is a column {PREDICTED!r} already; "
                 "rename or remove it"
             )
-        (labels,) = answers.values()
         lines, records = self._body(chunk)
-        rows = [(self.header, _ANSWER)] if header else []
         texts = [self._spelling(lines, record) for record in records]
+        if not answers:
+            return "".join(f"{text}\n" for text in [self.header] * header + texts).encode()
+        (labels,) = answers.values()
+        rows = [(self.header, PREDICTED)] if header else []
         rows += zip(texts, labels.map(_as_text_cell).map(self._quote).cells(), strict=True)
         return "".join(f"{text}{self.delimiter}{label}\n" for text, label in rows).encode()
 
@@ -208,7 +215,7 @@ def _delimiter(sample: Sample, options: ReadOptions) -> str:
     if options.delimiter is not None:
         delimiter = "\t" if options.delimiter in ("\\t", "tab") else options.delimiter
         if len(delimiter) != 1 or delimiter in '"\r\n' or not delimiter.isascii():
-            raise UsageError("--delimiter must be one character, such as , or ; or \\t")
+            raise UsageError(f"{flag('delimiter')} must be one character, such as , or ; or \\t")
         return delimiter
     header = sample.filled[0] if sample.filled else ""
     if hint := _EXCEL_HINT.fullmatch(header):

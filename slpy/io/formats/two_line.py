@@ -3,15 +3,16 @@
 import numpy as np
 
 from slpy.data.checks import first_true
-from slpy.data.corpus import Corpus
+from slpy.data.corpus import Answers, Corpus
 from slpy.io.chunk import Chunk
-from slpy.io.formats.base import Format, Sample, mostly
+from slpy.io.formats.base import EditableFormat, Sample, mostly
 from slpy.io.lines import split_line
 from slpy.io.options import ReadOptions
-from slpy.io.slices import Slices
+from slpy.io.sentences import as_lines, required_tags, words_of
+from slpy.io.slices import Slices, weave
 
 
-class TwoLine(Format):
+class TwoLine(EditableFormat):
     name = "two-line"
 
     @classmethod
@@ -48,8 +49,11 @@ class TwoLine(Format):
         columns = {"form": words.column(), "xpos": tags.column()}
         return chunk.make_corpus(np.repeat(rows[::2], lengths), offsets, columns)
 
-    def default_output(self) -> str:
-        return "conllu" if self.options.task == "dep" else self.name
+    def write_back(self, chunk: Chunk, answers: Answers, header: bool) -> bytes:
+        corpus = chunk.verbatim
+        at_tabs = chunk.lines.take(chunk.rows()[corpus.offsets[:-1]]).count("\t") > 0
+        columns = words_of(corpus), required_tags(corpus, answers)
+        return weave(*[as_lines(corpus, column, self.name, at_tabs) for column in columns]).data
 
     def count_sentences(self, chunk: Chunk) -> int:
         return int(np.count_nonzero(chunk.lines.lengths)) // 2

@@ -8,9 +8,9 @@ import numpy as np
 from slpy.base.arrays import Floats
 from slpy.base.errors import ModelError
 from slpy.base.state import State, require, stored_array
-from slpy.tasks.base import StoredModel
 from slpy.tasks.custom.checked import CheckedTask
 from slpy.tasks.custom.lexicon import Lexicon
+from slpy.tasks.stored import StoredModel
 
 
 @dataclass(eq=False)
@@ -51,3 +51,6 @@ class CustomModel(StoredModel):
     def describe(self) -> dict[str, Any]:
         sizes = {name: len(lexicon) for name, lexicon in self.lexicons.items()}
         return {"class": self.class_name, "weights": len(self.weights), "lexicons": sizes}
+
+
+MODEL = CustomModel

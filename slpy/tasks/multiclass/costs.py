@@ -8,9 +8,11 @@ from typing import Self
 import numpy as np
 
 from slpy.base.arrays import Doubles, Ids, Offsets, offsets_of
-from slpy.base.errors import DataError, warn
-from slpy.base.state import FilePath, State, require, stored_array, stored_strings
-from slpy.data.checks import quote
+from slpy.base.errors import DataError
+from slpy.base.messages import warn
+from slpy.base.paths import FilePath
+from slpy.base.printable import quote
+from slpy.base.state import State, require, stored_array, stored_strings
 from slpy.data.labels import label_key
 from slpy.io.costs import read_costs
 

@@ -6,24 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from slpy.base.errors import warn
-from slpy.data.checks import quote
 from slpy.data.column import Column
 from slpy.data.corpus import Corpus
+from slpy.data.diagnostics.labels import warn_of_unknown_classes
+from slpy.data.diagnostics.predictions import check_aligned
+from slpy.data.kinds import LABEL, PREDICTED, Naming
+from slpy.data.labels import respelled
+from slpy.data.schema import no_such_column
 from slpy.reports.tables import percent, precision_recall_table, table
-from slpy.tasks.metrics import Evaluation, Ratio, check_aligned, confusions, precision_recall
+from slpy.tasks.metrics import Evaluation, Ratio, confusions, precision_recall
+from slpy.tasks.multiclass.columns import choose_target, gold_labels
 from slpy.tasks.multiclass.costs import Charges, Costs
-from slpy.tasks.multiclass.labels import (
-    LABEL,
-    PREDICTED,
-    check_column,
-    gold_labels,
-    label_order,
-    respelled,
-)
+from slpy.tasks.multiclass.labels import label_order
+from slpy.tasks.multiclass.options import ClassifierOptions
 
 _SHOWN_CONFUSIONS = 10
-_UNKNOWN_SHARE = 0.2
 _FASTTEXT_PREFIX = "__label__"
 
 
@@ -53,23 +50,27 @@ def score_labels(gold: Column, predicted: Column, costs: Costs) -> Evaluation:
     return Evaluation(values, _text(values), {"accuracy": accuracy})
 
 
-def paired_labels(gold: Corpus, predicted: Corpus, target: str) -> tuple[Column, Column]:
-    """The gold labels and the answers, after checking that the files hold the same examples."""
-    check_aligned(gold, predicted, None, "example")
+def compare(gold: Corpus, predicted: Corpus, options: ClassifierOptions) -> Evaluation:
+    target = choose_target(gold, options.target)
+    check_aligned(gold, predicted, None)
     labels = gold_labels(gold, target)
     for name in gold.columns:
-        if name in predicted.columns and name not in (target, PREDICTED):
-            check_aligned(gold, predicted, (gold.columns[name], predicted.columns[name]), "example")
-    if predicted.format == "table":
-        check_column(predicted, PREDICTED, "which `slpy multiclass predict` adds")
+        if name in predicted.columns and name not in (target, LABEL, PREDICTED):
+            check_aligned(gold, predicted, (gold.columns[name], predicted.columns[name]))
+    if predicted.naming is Naming.HEADER and PREDICTED not in predicted.columns:
+        raise no_such_column(predicted, PREDICTED, "which a classifier adds")
     answers = gold_labels(predicted, PREDICTED)
-    if predicted.format == "labels":
+    if list(predicted.columns) == [LABEL] and not predicted.vectors:  # a line for each answer
         known = set(labels.strings)
         _check_echoed_texts(gold, predicted)
         answers = answers.map(lambda line: line if line in known else _leading_label(line, gold))
     answers = respelled(answers, labels.strings, gold)
-    _warn_if_disjoint(labels, answers.strings, predicted.name)
-    return labels, answers
+    if set(answers.strings).isdisjoint(labels.strings):
+        warn_of_unknown_classes(predicted, labels, answers.strings)
+    costs, all_labels = options.costs, labels.strings + answers.strings
+    return score_labels(
+        labels, answers, Costs.of({}) if costs is None else Costs.given(costs, all_labels)
+    )
 
 
 def _leading_label(line: str, gold: Corpus) -> str:
@@ -81,34 +82,14 @@ def _leading_label(line: str, gold: Corpus) -> str:
 
 def _check_echoed_texts(gold: Corpus, predicted: Corpus) -> None:
     """Answers that come with their texts show whether they are in the gold file's order."""
-    if gold.format == "documents":
+    if gold.naming is Naming.LOOSE and "text" in gold.columns:
         texts = gold.columns["text"]
         echoed = predicted.columns[LABEL].map(lambda line: line.partition("\t")[2].strip(" "))
         found = echoed.ids_in(texts.strings)
         if np.mean(found >= 0) > 0.5:
             # The rest may be quoted otherwise, or have a score after them.
             echoed = Column(np.where(found >= 0, found, texts.ids), texts.strings)
-            check_aligned(gold, predicted, (texts, echoed), "example")
-
-
-def warn_of_unknown(gold: Column, known: list[str], corpus: Corpus) -> None:
-    is_unknown = gold.ids_in(known) < 0
-    if is_unknown.all():
-        _warn_if_disjoint(gold, known, corpus.name)
-    elif is_unknown.mean() > _UNKNOWN_SHARE:
-        row = int(is_unknown.argmax())
-        warn(
-            f"{corpus.where(row)}: {is_unknown.mean():.0%} of the examples have a label that did"
-            f" not occur in training, such as {quote(gold.cell(row))}, and count as mistakes"
-        )
-
-
-def _warn_if_disjoint(gold: Column, answers: list[str], name: str) -> None:
-    if set(answers).isdisjoint(gold.strings):
-        warn(
-            f"{name}: no label matches; the gold ones are like {quote(gold.cell(0))}, and the"
-            f" answers like {quote(answers[0])}"
-        )
+            check_aligned(gold, predicted, (texts, echoed))
 
 
 def _costliest(

@@ -1,138 +1,67 @@
-"""The classifier: one block of weights and a bias for each class, trained under the costs."""
+"""A classifier: a block of weights and a bias for each class."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
 from slpy._ext.features.emission import Emissions
-from slpy._ext.problems.classes import ClassProblem
-from slpy.base.arrays import Floats, Offsets, zero_weights
-from slpy.base.errors import UsageError
-from slpy.base.state import FilePath, State, require, stored_array, stored_strings
+from slpy.base.arrays import Floats, zero_weights
+from slpy.base.state import State, require, stored_array, stored_strings
 from slpy.data.column import Column
-from slpy.data.corpus import Corpus
-from slpy.data.matrix_columns import MatrixColumns
-from slpy.features.layout import Layout, rarity
-from slpy.features.weights import Items, Weights
-from slpy.learn.settings import Defaults, Losses
-from slpy.tasks.base import Answers, Candidate, Model, TrainingData
+from slpy.data.corpus import Answers, Corpus
+from slpy.data.diagnostics.labels import warn_of_unknown_classes
+from slpy.data.kinds import LABEL, Unit
+from slpy.data.labels import respelled
+from slpy.data.schema import Schema
+from slpy.features.layout import Layout
+from slpy.features.weights import Weights
+from slpy.tasks.base import Candidate, Model
 from slpy.tasks.metrics import Evaluation
-from slpy.tasks.multiclass.costs import Charges, Costs, Pairs
-from slpy.tasks.multiclass.inputs import Input, input_for, input_from_state
-from slpy.tasks.multiclass.labels import (
-    LABEL,
-    check_table_options,
-    classes_of,
-    gold_labels,
-    respelled,
-    target_of,
-    typed_labels,
-    warn_if_not_labels,
-)
-from slpy.tasks.multiclass.metrics import paired_labels, score_labels, warn_of_unknown
+from slpy.tasks.multiclass.columns import choose_target, gold_labels
+from slpy.tasks.multiclass.costs import Costs
+from slpy.tasks.multiclass.inputs import Input, input_from_state
+from slpy.tasks.multiclass.labels import typed_labels
+from slpy.tasks.multiclass.metrics import score_labels
+from slpy.tasks.multiclass.options import ClassifierOptions
 from slpy.tasks.multiclass.scores import best_labels, score_blocks
 from slpy.tasks.multiclass.vector_input import VectorInput
-
-if TYPE_CHECKING:
-    from slpy.learn.trainer import Dev, Trainer
-
-_DEFAULTS = Defaults(C=1.0, tol=0.1, epochs=200)
-_TEXT_DEFAULTS = replace(_DEFAULTS, C=3.0, perceptron_rate=0.3)
+from slpy.tasks.stored import NamedWeights
 
 
 @dataclass(eq=False, repr=False)
-class MulticlassModel(Model):
-    task = "multiclass"
+class ClassifierModel(Model[ClassifierOptions]):
+    """Gives each example one label."""
 
+    schema: Schema
     input: Input
     labels: list[str]
     weights: Weights
+    # [label]
     biases: Floats
     costs: Costs = field(default_factory=lambda: Costs.of({}))
-    # Where a table has its labels.
-    target: str = LABEL
-    # From `Classifier.fit`: what the labels were, and the matrix's columns.
+    # The type that the labels had, if they came from Python.
     label_type: str | None = None
-    matrix: MatrixColumns = field(default_factory=MatrixColumns)
-
-    @classmethod
-    def fit(
-        cls,
-        data: TrainingData,
-        trainer: "Trainer",
-        init: Self | None,
-        target: Sequence[str] | None = None,
-        use: Sequence[str] | None = None,
-        costs: FilePath | Pairs | None = None,
-        no_scale: bool = False,
-    ) -> Self:
-        corpus = data.corpus
-        check_table_options(corpus, use=use)
-        name = target_of(corpus, target, init.target if init else LABEL)
-        if init:
-            init.input.check(corpus)
-            if use and set(use) != set(init.input.columns):
-                read = ", ".join(init.input.columns)
-                raise UsageError(f"the --init model reads {read}, and --use cannot change that")
-        gold = respelled(gold_labels(corpus, name), init.labels if init else [], corpus)
-        labels = classes_of(gold, init.labels if init else [], corpus)
-        start = init or cls._untrained(input_for(corpus, name, use))
-        features, items, new_ids = _extended(start.input, data, no_scale)
-        model = replace(
-            start,
-            input=features,
-            labels=labels,
-            weights=start.weights.widened(new_ids, len(features), len(labels)),
-            biases=np.pad(start.biases, (0, len(labels) - len(start.labels))),
-            costs=start.costs if costs is None else Costs.given(costs, labels),
-            target=name,
-            label_type=start.label_type if labels == start.labels else None,
-            matrix=MatrixColumns(),
-        )
-        gold_ids = gold.ids_in(labels)
-        rare_below = rarity(len(labels), own_features=features.kind == "vectors")
-        layout = Layout.for_training(items, gold_ids, model.weights, rare_below)
-        problem = ClassProblem(layout.bind(items), gold_ids, *model.costs.rows(labels))
-        del items
-        w = trainer.solve(
-            problem,
-            name,
-            replace(
-                _TEXT_DEFAULTS if features.is_text else _DEFAULTS,
-                losses=Losses(model.costs.highest(labels)[gold_ids], model.costs.usual(labels)),
-            ),
-            prior=model._vector(layout) if init else None,
-            example_weights=data.example_weights,
-            dev=model._dev(data.dev, layout) if data.dev else None,
-        )
-        model.input, model.weights = features.pruned(layout.weights(w))
-        model.biases = w[layout.size :].copy()
-        return model
 
     @property
-    def named_columns(self) -> tuple[str, ...]:
-        return (self.target, *self.input.columns) if self.format == "table" else ()
+    def target(self) -> str:
+        """Where a table has its labels."""
+        return self.schema.targets[0]
 
-    def check_input(self, corpus: Corpus) -> None:
-        if corpus.n_rows:
-            self.input.check(corpus)
-            warn_if_not_labels(corpus, self.labels)
+    @property
+    def answer_names(self) -> tuple[str, ...]:
+        return (LABEL,)
 
-    def predict(self, corpus: Corpus) -> Answers:
-        if not corpus.n_rows:
-            return {LABEL: Column(np.empty(0, np.int32), self.labels)}
-        return {LABEL: Column(best_labels(*self._bound(corpus), corpus), self.labels)}
+    def decode(self, inputs: Corpus, options: ClassifierOptions) -> Answers:
+        return {LABEL: Column(best_labels(*self._bound(inputs), inputs), self.labels)}
 
-    def score_matrix(self, corpus: Corpus) -> Floats:
-        """[example, label]"""
-        return np.vstack([np.empty((0, len(self.labels)), np.float32), *self._blocks(corpus)])
-
-    def candidates(self, corpus: Corpus, count: int) -> list[list[Candidate]]:
+    def decode_nbest(
+        self, inputs: Corpus, count: int, options: ClassifierOptions
+    ) -> list[list[Candidate]]:
         found = []
-        for scores in self._blocks(corpus):
+        for scores in score_blocks(*self._bound(inputs), inputs):
             best = np.argsort(-scores, axis=1, kind="stable")[:, :count]
             rows = zip(best.tolist(), np.take_along_axis(scores, best, 1).tolist(), strict=True)
             found += [
@@ -141,125 +70,87 @@ class MulticlassModel(Model):
             ]
         return found
 
-    def evaluate(
-        self,
-        gold: Corpus,
-        target: Sequence[str] | None = None,
-        costs: FilePath | Pairs | None = None,
-    ) -> Evaluation:
-        gold.check_not_empty("score")
-        labels = self._gold(gold, target_of(gold, target, self.target))
-        charged = self.costs if costs is None else Costs.given(costs, self.labels + labels.strings)
-        return score_labels(labels, self.predict(gold)[LABEL], charged)
+    def score_matrix(self, corpus: Corpus) -> Floats:
+        """[example, label]"""
+        blocks: Iterable[Floats] = ()
+        if corpus.n_rows:
+            blocks = score_blocks(*self._bound(self.schema.select(corpus)), corpus)
+        return np.vstack([np.empty((0, len(self.labels)), np.float32), *blocks])
 
-    @classmethod
-    def compare(
-        cls,
-        gold: Corpus,
-        predicted: Corpus,
-        target: Sequence[str] | None = None,
-        costs: FilePath | Pairs | None = None,
-    ) -> Evaluation:
-        labels, answers = paired_labels(gold, predicted, target_of(gold, target))
-        known = labels.strings + answers.strings
-        charged = Costs.of({}) if costs is None else Costs.given(costs, known)
-        return score_labels(labels, answers, charged)
+    def evaluate(self, gold: Corpus, options: ClassifierOptions) -> Evaluation:
+        labels = self.gold_labels(gold, choose_target(gold, options.target, self.target))
+        costs = self.costs
+        if options.costs is not None:
+            costs = Costs.given(options.costs, self.labels + labels.strings)
+        return score_labels(labels, self.predict(gold)[LABEL], costs)
 
-    @classmethod
-    def predicted_format(cls, gold: Corpus) -> str:
-        return "table" if gold.format == "table" else "labels"
+    def gold_labels(self, corpus: Corpus, target: str) -> Column:
+        labels = respelled(gold_labels(corpus, target), self.labels, corpus)
+        warn_of_unknown_classes(corpus, labels, self.labels)
+        return labels
+
+    def vector(self, layout: Layout) -> Floats:
+        """The weights as problems/classes.pyx lays them out."""
+        w = zero_weights(layout.size + len(self.labels))
+        w[: layout.size] = layout.vector(self.weights)[: layout.size]
+        w[layout.size :] = self.biases
+        return w
+
+    @property
+    def label_sets(self) -> Mapping[str, Sequence[str]]:
+        return {self.target: self.labels}
+
+    @property
+    def feature_names(self) -> Collection[str]:
+        return self.input.features.index if isinstance(self.input, VectorInput) else ()
 
     def describe(self) -> dict[str, Any]:
-        n_weights = len(self.weights.values) + len(self.biases)
         return {
             "summary": f"{len(self.labels):,} classes, {len(self.input):,} features",
             **self.input.describe(),
             "target": self.target,
             "labels": self.labels,
             "features": len(self.input),
-            "weights": n_weights,
+            "weights": len(self.weights.values) + len(self.biases),
             "listed_costs": len(self.costs),
         }
 
-    def top_features(self, count: int) -> dict[str, dict[str, list[tuple[str, float]]]]:
-        return {self.target: self.weights.strongest(count, self.labels, self.input.name)}
+    def strongest(self, count: int, sign: int = 1) -> NamedWeights:
+        return {self.target: self.weights.strongest(count, self.labels, self.input.name, sign)}
 
     def state(self) -> State:
         return {
+            "schema": self.schema.state(),
             "input": self.input.state(),
             "labels": self.labels,
             "weights": self.weights.state(),
             "biases": self.biases,
             "costs": self.costs.state(),
-            "target": self.target,
             "label_type": self.label_type,
-            "matrix": self.matrix.state(),
         }
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        features, labels = input_from_state(state["input"]), stored_strings(state["labels"])
+        schema, labels = (
+            Schema.from_state(state["schema"], Unit.EXAMPLE),
+            stored_strings(state["labels"]),
+        )
+        features = input_from_state(state["input"], schema.inputs)
         biases = stored_array(state["biases"], np.float32, (len(labels),))
         require(len(set(labels)) == len(labels) and np.isfinite(biases).all())
-        require(isinstance(state["target"], str))
         require(typed_labels(labels, state["label_type"] or "str"))
-        return cls(
-            features,
-            labels,
-            Weights.from_state(state["weights"], len(features), len(labels)),
-            biases,
-            Costs.from_state(state["costs"]),
-            state["target"],
-            state["label_type"],
-            MatrixColumns.from_state(state["matrix"]),
-        )
-
-    @classmethod
-    def _untrained(cls, features: Input) -> Self:
-        return cls(features, [], Weights.zero(len(features), 0), np.empty(0, np.float32))
-
-    def _gold(self, corpus: Corpus, target: str) -> Column:
-        self.input.check(corpus)
-        labels = respelled(gold_labels(corpus, target), self.labels, corpus)
-        warn_of_unknown(labels, self.labels, corpus)
-        return labels
-
-    def _dev(self, corpus: Corpus, layout: Layout) -> "Dev":
-        """Scores by mean cost if any cost is listed, and else by accuracy."""
-        from slpy.learn.trainer import Dev
-
-        gold = self._gold(corpus, self.target)
-        labels = list(dict.fromkeys(self.labels + gold.strings))
-        gold_ids, charges = gold.ids_in(labels), Charges(self.costs, labels)
-        emissions = layout.bind(self.input.items(corpus))
-
-        def mean_cost(w: Floats) -> float:
-            return float(charges(gold_ids, best_labels(emissions, w, corpus)).mean())
-
-        return Dev(mean_cost, False) if len(self.costs) else Dev(lambda w: 1 - mean_cost(w))
-
-    def _vector(self, layout: Layout) -> Floats:
-        w = zero_weights(layout.size + len(self.labels))
-        w[: layout.size] = layout.vector(self.weights)[: layout.size]
-        w[layout.size :] = self.biases
-        return w
+        weights = Weights.from_state(state["weights"], len(features), len(labels))
+        costs = Costs.from_state(state["costs"])
+        return cls(schema, features, labels, weights, biases, costs, state["label_type"])
 
     @cached_property
     def _laid_out(self) -> tuple[Layout, Floats]:
         layout = Layout.for_prediction(self.weights)
-        return layout, self._vector(layout)
+        return layout, self.vector(layout)
 
-    def _blocks(self, corpus: Corpus) -> Iterable[Floats]:
-        return score_blocks(*self._bound(corpus), corpus) if corpus.n_rows else ()
-
-    def _bound(self, corpus: Corpus) -> tuple[Emissions, Floats]:
+    def _bound(self, inputs: Corpus) -> tuple[Emissions, Floats]:
         layout, w = self._laid_out
-        return layout.bind(self.input.items(corpus)), w
+        return layout.bind(self.input.items(inputs)), w
 
 
-def _extended(start: Input, data: TrainingData, no_scale: bool) -> tuple[Input, Items, Offsets]:
-    if isinstance(start, VectorInput):
-        return start.extended(data.corpus, data.example_weights, no_scale)
-    if no_scale:
-        raise UsageError("--no-scale has no effect on text or tables; it is for feature vectors")
-    return start.extended(data.corpus)
+MODEL = ClassifierModel

@@ -5,9 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from slpy.base.arrays import Doubles, Offsets
-from slpy.base.errors import DataError
 from slpy.base.state import State
-from slpy.data.column import Vectors
 from slpy.data.corpus import Corpus
 from slpy.features.named import NamedFeatures
 from slpy.features.weights import Items, Weights
@@ -16,7 +14,6 @@ from slpy.features.weights import Items, Weights
 class VectorInput:
     kind = "vectors"
     is_text = False
-    columns: tuple[str, ...] = ()
 
     def __init__(self, features: NamedFeatures) -> None:
         self.features = features
@@ -24,12 +21,9 @@ class VectorInput:
     def __len__(self) -> int:
         return len(self.features)
 
-    def check(self, corpus: Corpus) -> None:
-        _vectors(corpus)
-        self.features.warn_if_alien(corpus)
-
     def items(self, corpus: Corpus) -> Items:
-        return self.features.items(_vectors(corpus))
+        assert corpus.vectors
+        return self.features.items(corpus.vectors)
 
     def extended(
         self, corpus: Corpus, example_weights: Doubles | None, no_scale: bool
@@ -49,13 +43,4 @@ class VectorInput:
         return {"input": self.kind}
 
     def state(self) -> State:
-        return {"kind": self.kind, **self.features.state()}
-
-
-def _vectors(corpus: Corpus) -> Vectors:
-    if corpus.vectors is None:
-        raise DataError(
-            f"{corpus.start}: this is text, but the model was trained on vectors;"
-            " give it vectors, or train a model on text"
-        )
-    return corpus.vectors
+        return self.features.state()

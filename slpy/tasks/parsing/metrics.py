@@ -6,12 +6,18 @@ from unicodedata import category
 import numpy as np
 
 from slpy.base.arrays import Ids, Mask, Offsets, run_sums
-from slpy.base.errors import DataError, UsageError, warn
+from slpy.base.errors import DataError
+from slpy.base.messages import warn
+from slpy.base.printable import quote
+from slpy.base.wording import either, flag
+from slpy.data.checks import checked_heads, first_true, whole_numbers
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
+from slpy.data.diagnostics.labels import are_alien_relations
+from slpy.data.diagnostics.predictions import check_aligned, warn_if_trees_copied
 from slpy.reports.tables import percent, precision_recall_table, table
 from slpy.tasks.metrics import Evaluation, Ratio, precision_recall
-from slpy.tasks.parsing.columns import filled_column
+from slpy.tasks.parsing.options import ParserOptions
 
 # The gold columns that a convention looks at, of which the first filled one counts, and its test.
 _PUNCTUATION: dict[str, tuple[tuple[str, ...], Callable[[str], bool]]] = {
@@ -20,37 +26,55 @@ _PUNCTUATION: dict[str, tuple[tuple[str, ...], Callable[[str], bool]]] = {
     "ptb": (("xpos", "upos"), {"``", "''", ",", ".", ":"}.__contains__),
     "upos": (("upos",), "PUNCT".__eq__),
 }
-# So few may all be wrong by chance.
-_FEW_RELATIONS = 4
 _NAMES = {"uas": "UAS", "las": "LAS", "uem": "exact trees", "lem": "exact labelled trees"}
 
 
-def scored_words(gold: Corpus, punct: str) -> Mask:
-    if punct not in _PUNCTUATION:
-        raise UsageError(f"punct must be one of {', '.join(_PUNCTUATION)}, not {punct!r}")
+def compare(gold: Corpus, predicted: Corpus, options: ParserOptions) -> Evaluation:
+    ours, theirs = gold.words, predicted.words
+    check_aligned(gold, predicted, (ours, theirs) if ours and theirs else None)
+    has_head = checked_heads(gold) == _predicted_heads(predicted)
+    warn_if_trees_copied(gold, predicted)
+    is_unlabelled = "head" in predicted.answers and "deprel" not in predicted.answers
+    relations = None if is_unlabelled else predicted.columns.get("deprel")
+    return attachment_scores(gold, has_head, relations, options)
+
+
+def _predicted_heads(corpus: Corpus) -> Ids:
+    """Another parser's heads need not form trees."""
+    if (column := corpus.filled("head")) is None:
+        remedy = either("run `slpy dep predict`", "annotate it with a Parser")
+        raise DataError(f"{corpus.where(0)}: there are no heads; {remedy} first")
+    heads, lengths = whole_numbers(column), np.diff(corpus.offsets)
+    if (row := first_true((heads < 0) | (heads > np.repeat(lengths, lengths)))) is not None:
+        raise DataError(f"{corpus.where(row)}: the head {quote(column.cell(row))} is out of range")
+    return heads.astype(np.int32)
+
+
+def _scored_words(gold: Corpus, punct: str) -> Mask:
     names, is_punctuation = _PUNCTUATION[punct]
-    column = next(filter(None, (filled_column(gold, name) for name in names)), None)
+    column = next(filter(None, (gold.filled(name) for name in names)), None)
     scored = ~column.matches(is_punctuation) if column else np.ones(gold.n_rows, np.bool_)
     if names and scored.all():
-        warn(f"{gold.name}: --punct {punct} matches no token, so punctuation is scored too")
+        warn(f"{gold.name}: {flag('punct', punct)} matches no token, so punctuation is scored too")
     if not scored.any():
-        raise DataError(f"{gold.name}: --punct {punct} leaves no token to score")
+        raise DataError(f"{gold.name}: {flag('punct', punct)} leaves no token to score")
     return scored
 
 
 def attachment_scores(
-    gold: Corpus, scored: Mask, has_head: Mask, relations: Column | None, subtypes: bool
+    gold: Corpus, has_head: Mask, relations: Column | None, options: ParserOptions
 ) -> Evaluation:
     """`has_head` marks the words whose predicted head is right. Without gold relations, no LAS."""
+    scored, subtypes = _scored_words(gold, options.punct or "keep"), options.subtypes
     uas, uem = _ratios(has_head, scored, gold.offsets)
     ratios, by_relation = {"uas": uas, "uem": uem}, {}
-    if expected := filled_column(gold, "deprel"):
+    if expected := gold.filled("deprel"):
         found = relations or Column(np.zeros(gold.n_rows, np.int32), [BLANK])
         if not subtypes:
             expected, found = expected.map(_without_subtype), found.map(_without_subtype)
         if not found.is_filled():
             warn(f"{gold.name}: no relations were predicted, so only UAS means anything")
-        elif are_alien(expected, found.compact().strings):
+        elif are_alien_relations(expected, found.compact().strings):
             warn(
                 f"{gold.name}: its relations are not among those predicted; are the sets the same?"
             )
@@ -59,7 +83,7 @@ def attachment_scores(
         ratios = {"las": las, "uas": uas, "lem": lem, "uem": uem}
         by_relation = _by_relation(expected.take(scored), found.take(scored), is_right[scored])
     elif subtypes:
-        warn(f"{gold.name}: there are no relations, so --subtypes has no effect")
+        warn(f"{gold.name}: there are no relations, so {flag('subtypes', True)} has no effect")
     values = {name: ratios[name].value if name in ratios else None for name in _NAMES}
     counts = {"words": int(scored.sum()), "sentences": gold.n_groups}
     shown = [(_NAMES[name], percent(value)) for name, value in values.items() if value is not None]
@@ -68,12 +92,6 @@ def attachment_scores(
         text += "\n\n" + precision_recall_table("relation", by_relation)
     tested: dict[str, Ratio] = {name: ratios[name] for name in ("las", "uas") if name in ratios}
     return Evaluation({**values, **counts, "relations": by_relation}, text, tested)
-
-
-def are_alien(relations: Column, known: list[str]) -> bool:
-    """Two sets of relations may share a few names, such as `root` and `punct`."""
-    used = relations.compact().strings
-    return len(used) > _FEW_RELATIONS and len({*used} & {*known}) < len(used) / 4
 
 
 def _without_subtype(relation: str) -> str:

@@ -8,10 +8,10 @@ import numpy as np
 
 from slpy._ext.decode.eisner import Eisner
 from slpy.base.arrays import Doubles, Ids
+from slpy.data.checks import checked_heads
 from slpy.data.column import Column
 from slpy.data.corpus import Corpus
 from slpy.features.attributes import Words
-from slpy.tasks.parsing.columns import filled_column, gold_heads
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Treebank:
             weights = np.ones(corpus.n_groups)
         elif not weights.all():
             corpus, weights = corpus.take(np.flatnonzero(weights)), weights[weights > 0]
-        heads = gold_heads(corpus)
+        heads = checked_heads(corpus)
         return cls(Words(corpus), heads, weights)
 
     @property
@@ -37,7 +37,7 @@ class Treebank:
 
     @property
     def relations(self) -> Column | None:
-        return filled_column(self.corpus, "deprel")
+        return self.corpus.filled("deprel")
 
     @property
     def has_single_roots(self) -> bool:

@@ -4,16 +4,40 @@ import numpy as np
 
 from slpy.base.arrays import Doubles, Offsets
 from slpy.base.errors import DataError
-from slpy.data.checks import first_true, quote, whole_numbers
+from slpy.base.printable import quote
+from slpy.data.checks import first_true, whole_numbers
 from slpy.data.corpus import Corpus
+from slpy.data.diagnostics.predictions import check_aligned
+from slpy.data.kinds import CHOSEN, LABEL
 from slpy.reports.tables import percent, table
 from slpy.tasks.metrics import Evaluation, Ratio
+from slpy.tasks.reranking.options import RerankerOptions
+
+
+def compare(gold: Corpus, predicted: Corpus, options: RerankerOptions) -> Evaluation:
+    gold.check_not_empty("score")
+    if CHOSEN not in predicted.answers:
+        return score_choices(gold, _chosen_rows(gold, predicted))
+    check_aligned(gold, predicted, None)
+    return score_choices(gold, np.flatnonzero(predicted.answers[CHOSEN].matches("1".__eq__)))
 
 
 def gold_scores(corpus: Corpus) -> Doubles:
-    """Each candidate's score. Whoever made the corpus has checked that they are numbers."""
-    column = corpus.columns["label"]
-    return np.array([float(cell) for cell in column.strings])[column.ids]
+    """Each candidate's own score."""
+    if not corpus.vectors:
+        raise DataError(f"{corpus.name}:1: expected lists of candidates, each with its features")
+    column = corpus.columns[LABEL]
+    scores = np.array(list(map(_number, column.strings)))[column.ids]
+    if (row := first_true(~np.isfinite(scores))) is not None:
+        raise DataError(f"{corpus.where(row)}: the score {quote(column.cell(row))} is not a number")
+    return scores
+
+
+def _number(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:
+        return np.nan
 
 
 def first_best(scores: Doubles, lists: Offsets) -> Offsets:
@@ -23,14 +47,14 @@ def first_best(scores: Doubles, lists: Offsets) -> Offsets:
     return rows[np.searchsorted(rows, lists[:-1])]
 
 
-def chosen_rows(gold: Corpus, predicted: Corpus) -> Offsets:
+def _chosen_rows(gold: Corpus, predicted: Corpus) -> Offsets:
     """The rows that a file of indices chooses."""
     if predicted.vectors:
         raise DataError(
             f"{predicted.name}:1: these are candidates, not choices; expected one index a line,"
             " as `slpy rerank predict` writes"
         )
-    column, sizes = predicted.columns["label"], np.diff(gold.offsets)
+    column, sizes = predicted.columns[LABEL], np.diff(gold.offsets)
     shared = min(gold.n_groups, predicted.n_rows)
     places = whole_numbers(column)[:shared]
     if (k := first_true((places < 0) | (places >= sizes[:shared]))) is not None:

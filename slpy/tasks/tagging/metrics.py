@@ -1,16 +1,27 @@
 """Accuracy of tags, and precision, recall and F1 of spans."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from slpy.base.arrays import Ids, Mask, Offsets, run_sums
+from slpy.base.errors import DataError
+from slpy.base.messages import warn
+from slpy.base.wording import either
 from slpy.data.column import Column
+from slpy.data.corpus import Answers, Corpus
+from slpy.data.diagnostics.labels import SAME_SETS, are_alien, warn_of_strays
+from slpy.data.diagnostics.predictions import check_aligned, warn_if_tags_copied
+from slpy.data.kinds import LABEL, TAG_COLUMNS, Naming
+from slpy.data.labels import respelled
+from slpy.data.schema import match_labels
 from slpy.data.spans import SpanLabels, mark_spans
 from slpy.reports.tables import percent, precision_recall_table, table
 from slpy.tasks.metrics import Evaluation, Ratio, confusions, fraction, precision_recall
-from slpy.tasks.tagging.columns import TAG_COLUMNS
+from slpy.tasks.tagging.columns import choose_targets
+from slpy.tasks.tagging.options import TaggerOptions
 
 # The features that the CoNLL 2018 shared task's UFeats counts.
 _UNIVERSAL_FEATURES = frozenset(
@@ -19,26 +30,100 @@ _UNIVERSAL_FEATURES = frozenset(
 )
 _CONFUSIONS_SHOWN = 10
 
+# For each gold column, its labels and the answers.
+Pairs = Mapping[str, tuple[Column, Column]]
 
-def score_tags(
-    pairs: Mapping[str, tuple[Column, Column]], offsets: Offsets, unseen: Mask | None = None
-) -> Evaluation:
+
+def compare(gold: Corpus, predicted: Corpus, options: TaggerOptions) -> Evaluation:
+    if gold.vectors and predicted.n_groups == 1 and predicted.n_rows == gold.n_rows:
+        predicted = replace(predicted, offsets=gold.offsets)  # SVM^hmm writes no blank lines
+    ours, theirs = gold.words, predicted.words if len(predicted.columns) > 1 else None
+    check_aligned(gold, predicted, (ours, theirs) if ours and theirs else None)
+    answers: Answers = {
+        name: c for name, c in predicted.answers.items() if name not in ("head", "deprel")
+    }
+    targets = choose_targets(gold, options, likely=answers)
+    answers = answers or _answers_in_file(gold, predicted, targets)
+    by_name = gold.naming is predicted.naming is Naming.CONLLU and {*answers} <= {*TAG_COLUMNS}
+    source = f"{predicted.name}: there is"
+    pairs = pair_columns(gold, targets, answers, by_name, source, bool(options.target))
+    if by_name and targets[0] not in pairs:
+        warn(f"{predicted.name}: column {targets[0]} is all _, so it is not scored")
+    for name, pair in pairs.items():
+        warn_if_tags_copied(predicted, name, *pair)
+    return score_tags(pairs, gold.offsets)
+
+
+def compare_last_columns(corpus: Corpus) -> Evaluation:
+    """conlleval's layout: the last two columns are gold and predicted."""
+    corpus.check_not_empty("score")
+    if corpus.naming is not Naming.NUMBERS or len(corpus.columns) < 2:
+        raise DataError(
+            f"{corpus.where(0)}: a single file must be in columns, the last two of them gold"
+            f" and predicted; or give {either('a file of predictions, or -m', 'predictions')}"
+        )
+    gold, predicted = list(corpus.columns)[-2:]
+    answers = {gold: corpus.columns[predicted]}
+    return score_tags(pair_columns(corpus, [gold], answers, True, "", True), corpus.offsets)
+
+
+def pair_columns(
+    gold: Corpus,
+    targets: Sequence[str],
+    answers: Answers,
+    by_name: bool,
+    source: str,
+    all_wanted: bool,
+) -> Pairs:
+    """A target with no answer is left out, unless all are wanted. `source` opens that message."""
+    wanted = {name: gold.columns[name] for name in targets}
+    used = {name: column.compact().strings for name, column in answers.items()}
+    names = match_labels(wanted, used, by_name)
+    if missing := [name for name in wanted if name not in names and (all_wanted or not names)]:
+        raise DataError(f"{source} no prediction for column {missing[0]} of {gold.name}")
+    pairs = {
+        name: (wanted[name], respelled(answers[other], wanted[name].strings, gold))
+        for name, other in names.items()
+    }
+    for name, (column, found) in pairs.items():
+        warn_of_strays(gold, column)
+        if name != "feats" and are_alien(column, found.compact().strings):
+            warn(
+                f"{gold.name}: the labels of column {name} are not among those predicted;"
+                f" {SAME_SETS}"
+            )
+    return pairs
+
+
+def _answers_in_file(gold: Corpus, predicted: Corpus, targets: Sequence[str]) -> Answers:
+    names = list(predicted.columns)
+    if predicted.naming is not Naming.NUMBERS:
+        return {name: c for name in (*TAG_COLUMNS, LABEL) if (c := predicted.filled(name))}
+    if gold.naming is not Naming.NUMBERS:
+        names = names[1:] or names
+    else:  # another tool may have put its answers in the gold column's place
+        names = [names[-1], *targets[: len(names) == len(gold.columns)]]
+    # The numbers of a file with further columns say nothing about the gold file's.
+    return {f"column {name}": predicted.columns[name] for name in names}
+
+
+def score_tags(pairs: Pairs, offsets: Offsets, unseen: Mask | None = None) -> Evaluation:
     """Score each target's (gold, predicted) columns. The first target gives the headline."""
     scored = {name: _score_target(name, *pair, offsets, unseen) for name, pair in pairs.items()}
     first = next(iter(scored))
     counts = {"sentences": len(offsets) - 1, "tokens": int(offsets[-1])}
     if unseen is not None:
         counts["unseen_tokens"] = int(unseen.sum())
-    values = {"target": first, **scored[first].values, **counts}
-    values |= {name: scored[name].values["accuracy"] for name in scored if name in TAG_COLUMNS}
-    values["targets"] = {name: scores.values for name, scores in scored.items()}
+    values = {"target": first, **scored[first].figures, **counts}
+    values |= {name: scored[name].figures["accuracy"] for name in scored if name in TAG_COLUMNS}
+    values["targets"] = {name: scores.figures for name, scores in scored.items()}
     ratios = scored[first].ratios | {
         name: scores.ratios["accuracy"] for name, scores in scored.items() if name != first
     }
     keys = [key for key in ("accuracy", "sentence_accuracy", "unseen_accuracy") if key in values]
     summary = table(
         ["target", "accuracy", "whole sentences", "unseen words"][: len(keys) + 1],
-        ([name, *(percent(s.values[key]) for key in keys)] for name, s in scored.items()),
+        ([name, *(percent(s.figures[key]) for key in keys)] for name, s in scored.items()),
     )
     sizes = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
     sections = [summary, sizes, *(scores.text for scores in scored.values())]
@@ -67,7 +152,7 @@ def _score_target(
     ratios, sections = {"accuracy": accuracy}, []
     if mark_spans(gold.strings) or (gold.strings == ["O"] and name not in TAG_COLUMNS):
         spans = _score_spans(gold, predicted, offsets)
-        values, ratios, sections = values | spans.values, spans.ratios | ratios, [spans.text]
+        values, ratios, sections = values | spans.figures, spans.ratios | ratios, [spans.text]
     commonest = confusions(gold, predicted)[:_CONFUSIONS_SHOWN]
     keys = ("gold", "predicted", "count")
     values["confusions"] = [dict(zip(keys, row, strict=True)) for row in commonest]

@@ -1,160 +1,127 @@
 """A tagger: one set of features, and a chain for each target column."""
 
 import threading
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Collection, Mapping, Sequence
+from itertools import compress
+from typing import Any, Self
 
 import numpy as np
 
 from slpy._ext.features.emission import Emissions
 from slpy.base.errors import DataError, UsageError
-from slpy.base.state import FilePath, State, require
-from slpy.data.column import Column
-from slpy.data.corpus import Corpus
+from slpy.base.state import State, require
+from slpy.base.wording import flag
+from slpy.data.corpus import Answers, Corpus
+from slpy.data.kinds import LABEL, Unit
+from slpy.data.rows import counted
+from slpy.data.schema import Schema, match_labels
 from slpy.features.named import NamedFeatures
 from slpy.features.weights import Items
 from slpy.features.window import WindowFeatures
-from slpy.tasks.base import Answers, Candidate, Model, TrainingData
+from slpy.tasks.base import Candidate, Model
 from slpy.tasks.metrics import Evaluation
-from slpy.tasks.tagging import columns
+from slpy.tasks.stored import NamedWeights
 from slpy.tasks.tagging.chain import Chain
-from slpy.tasks.tagging.input_checks import (
-    check_columns,
-    check_vectors,
-    warn_if_text,
-    warn_if_untokenised,
-)
+from slpy.tasks.tagging.columns import choose_targets
 from slpy.tasks.tagging.labelling import best_labels, label
-from slpy.tasks.tagging.metrics import score_tags
-from slpy.tasks.tagging.pairing import pair_columns, pair_files
+from slpy.tasks.tagging.metrics import pair_columns, score_tags
+from slpy.tasks.tagging.options import TaggerOptions
 from slpy.tasks.tagging.scores import TokenScores
 
-if TYPE_CHECKING:
-    from slpy.learn.trainer import Trainer
 
+class TaggerModel(Model[TaggerOptions]):
+    """Labels each token, for `pos` and `seq` alike."""
 
-class TaggerModel(Model):
     def __init__(
         self,
+        schema: Schema,
         features: WindowFeatures | NamedFeatures,
         chains: dict[str, Chain],
         has_transitions: bool = True,
     ) -> None:
-        self.features = features
-        self.chains = chains
+        self.schema, self.features, self.chains = schema, features, chains
         self.has_transitions = has_transitions
         self._thread = threading.local()
-
-    @classmethod
-    def fit(
-        cls,
-        data: TrainingData,
-        trainer: "Trainer",
-        init: Self | None,
-        target: Sequence[str] | None = None,
-        use: Sequence[str] | None = None,
-        templates: FilePath | None = None,
-        no_scale: bool = False,
-    ) -> Self:
-        from slpy.tasks.tagging import training
-
-        choices = training.Choices(target, use, templates)
-        if init is None:
-            start = training.untrained(cls, data.corpus, choices)
-        else:
-            start = training.continued(init, data.corpus, choices)
-        model = training.train(start, data, trainer, no_scale)
-        return cls(model.features, model.chains, model.has_transitions)
-
-    @property
-    def input_columns(self) -> list[str]:
-        return list(self.features.columns) if isinstance(self.features, WindowFeatures) else []
+        self._seen: dict[str, frozenset[str]] = {}
 
     def serves(self, task: str) -> bool:
-        """An estimator is not told which of the two commands it trains for."""
+        """Lists of words in Python do not say which of the two commands they are for."""
         return task == self.task or (self.format == "python" and task in ("pos", "seq"))
 
-    @property
-    def named_columns(self) -> tuple[str, ...]:
-        return tuple(self.input_columns)
+    def inputs_of(self, corpus: Corpus, options: TaggerOptions) -> Corpus:
+        """With `keep_labels`, the labels that the corpus has come too, named as their targets."""
+        inputs = super().inputs_of(corpus, options)
+        if not options.keep_labels:
+            return inputs
+        found = self.schema.label_columns(corpus)
+        if not (targets := match_labels(found, self.label_sets, by_name=len(found) > 1)):
+            raise DataError(
+                f"{corpus.where(0)}: {flag('keep_labels', True)} needs column"
+                f" {self.schema.targets[0]}, which is missing"
+            )
+        return inputs.with_columns({target: found[name] for name, target in targets.items()})
 
-    def closest_target(self, labels: Sequence[str]) -> str:
-        known = {name: Column.verbatim(chain.labels) for name, chain in self.chains.items()}
-        return columns.most_alike(labels, known)
-
-    def check_input(self, corpus: Corpus) -> None:
-        self._check_kind(corpus)
-        if isinstance(self.features, NamedFeatures):
-            check_vectors(self.features, self.chains, corpus)
-        else:
-            check_columns(self.features, corpus)
-            warn_if_text(self.features, self.chains, corpus)
-            warn_if_untokenised(self.features, corpus)
-
-    def items(self, corpus: Corpus) -> Items:
-        self._check_kind(corpus)
-        if isinstance(self.features, WindowFeatures):
-            return self.features.items(corpus)
-        assert corpus.vectors
-        return self.features.items(corpus.vectors)
-
-    def predict(self, corpus: Corpus, keep_labels: bool = False) -> Answers:
-        if not corpus.n_rows:
-            return {name: Column(np.empty(0, np.int32), []) for name in self.chains}
-        emissions, given = self._emissions(corpus), self._given(corpus) if keep_labels else {}
+    def decode(self, inputs: Corpus, options: TaggerOptions) -> Answers:
+        emissions = self._emissions(inputs)
         return {
-            name: label(chain, corpus, emissions[name], given.get(name))
+            name: label(chain, inputs, emissions[name], inputs.columns.get(name))
             for name, chain in self.chains.items()
         }
 
-    def candidates(
-        self,
-        corpus: Corpus,
-        count: int,
-        keep_labels: bool = False,
-        target: Sequence[str] | None = None,
+    def decode_nbest(
+        self, inputs: Corpus, count: int, options: TaggerOptions
     ) -> list[list[Candidate]]:
-        """Of one target: the first, unless another is named."""
-        name, *others = map(str.lower, target or list(self.chains)[:1])
+        name = self.chosen_target(options.target)
+        emissions, kept = self._emissions(inputs)[name], inputs.columns.get(name)
+        return best_labels(self.chains[name], inputs, emissions, kept, count)
+
+    def chosen_target(self, given: Sequence[str] | None) -> str:
+        """The first, unless another is named."""
+        name, *others = map(str.lower, given or self.schema.targets[:1])
         if others or name not in self.chains:
-            raise UsageError(f"--target must be one of this model's: {', '.join(self.chains)}")
-        if not corpus.n_rows:
-            return []
-        given = self._given(corpus).get(name) if keep_labels else None
-        return best_labels(self.chains[name], corpus, self._emissions(corpus)[name], given, count)
+            raise UsageError(
+                f"{flag('target')} must be one of this model's: {', '.join(self.chains)}"
+            )
+        return name
 
-    def evaluate(self, gold: Corpus, target: Sequence[str] | None = None) -> Evaluation:
-        gold.check_not_empty("score")
-        self.check_input(gold)
-        own = [n for n in self.chains if n != "label" and n in gold.columns]
-        own = [name for name in own if gold.columns[name].is_filled()]
-        targets = columns.choose_targets(gold, target or own, self.task)
-        if read := [name for name in targets if name in self.input_columns]:
+    def evaluate(self, gold: Corpus, options: TaggerOptions) -> Evaluation:
+        schema, inputs = self.schema, self.schema.select(gold)
+        targets = choose_targets(gold, options, likely=schema.targets)
+        if read := [name for name in targets if name not in schema.label_columns(gold)]:
             raise DataError(f"{gold.where(0)}: column {read[0]} is the model's input, not a label")
-        by_name = gold.format == self.format == "conllu"
-        answers = self.predict(gold)
-        pairs = pair_columns(gold, targets, answers, by_name, "the model makes", bool(target))
-        if isinstance(self.features, NamedFeatures):
+        by_name, answers = schema.shares_names_with(gold), self.predict(gold)
+        pairs = pair_columns(
+            gold, targets, answers, by_name, "the model makes", bool(options.target)
+        )
+        if schema.word is None:
             return score_tags(pairs, gold.offsets)
-        return score_tags(pairs, gold.offsets, self.features.is_unseen(gold))
+        is_seen = inputs.columns[schema.word].matches(self.seen(schema.word).__contains__)
+        return score_tags(pairs, gold.offsets, ~is_seen)
 
-    @classmethod
-    def compare(
-        cls, gold: Corpus, predicted: Corpus, target: Sequence[str] | None = None
-    ) -> Evaluation:
-        return score_tags(pair_files(gold, predicted, target, cls.task), gold.offsets)
-
-    @classmethod
-    def predicted_format(cls, gold: Corpus) -> str:
-        if gold.vectors:
-            return "columns"
-        is_kept = columns.is_numbered(gold) or gold.format in ("slash", "two-line")
-        return gold.format if is_kept else "conllu"
+    def items(self, inputs: Corpus) -> Items:
+        if isinstance(self.features, WindowFeatures):
+            return self.features.items(inputs)
+        assert inputs.vectors
+        return self.features.items(inputs.vectors)
 
     def without_unused_features(self) -> Self:
         kept = np.logical_or.reduce([chain.emissions.is_used() for chain in self.chains.values()])
         chains = {name: chain.without_unused(kept) for name, chain in self.chains.items()}
-        return type(self)(self.features.take(kept), chains, self.has_transitions)
+        return type(self)(self.schema, self.features.take(kept), chains, self.has_transitions)
+
+    @property
+    def label_sets(self) -> Mapping[str, Sequence[str]]:
+        return {name: chain.labels for name, chain in self.chains.items()}
+
+    @property
+    def feature_names(self) -> Collection[str]:
+        return self.features.index if isinstance(self.features, NamedFeatures) else ()
+
+    def seen(self, name: str) -> Collection[str]:
+        if name not in self._seen and isinstance(self.features, WindowFeatures):
+            was_seen = self.features.seen[self.schema.inputs.index(name)]
+            self._seen[name] = frozenset(compress(self.features.strings, was_seen.tolist()))
+        return self._seen.get(name, ())
 
     def describe(self) -> dict[str, Any]:
         targets = {
@@ -165,95 +132,63 @@ class TaggerModel(Model):
             }
             for name, chain in self.chains.items()
         }
-        learned = ", ".join(
-            f"{columns.spoken(name)} ({_label_set(chain)})" for name, chain in self.chains.items()
-        )
-        source = ", ".join(map(columns.spoken, self.input_columns)) or "the input's own features"
+        learned = ", ".join(f"{_spoken(n)} ({_label_set(c)})" for n, c in self.chains.items())
+        source = ", ".join(map(_spoken, self.schema.inputs)) or "the input's own features"
         summary = f"predicts {learned} from {source}, with {len(self.features):,} features"
-        counts = {"use": self.input_columns, "features": len(self.features)}
+        counts = {"use": list(self.schema.inputs), "features": len(self.features)}
         return {"summary": summary, **counts, "targets": targets}
 
-    def top_features(self, count: int) -> dict[str, dict[str, list[tuple[str, float]]]]:
+    def strongest(self, count: int, sign: int = 1) -> NamedWeights:
         return {
-            name: chain.emissions.strongest(count, chain.labels, self.features.name)
+            name: chain.emissions.strongest(count, chain.labels, self.features.name, sign)
+            for name, chain in self.chains.items()
+        }
+
+    def transitions(self, count: int, sign: int = 1) -> NamedWeights:
+        return {
+            name: chain.transitions.strongest(
+                count, chain.labels, [*chain.labels, "<start>"].__getitem__, sign
+            )
             for name, chain in self.chains.items()
         }
 
     def state(self) -> State:
         return {
-            "window" if self.input_columns else "named": self.features.state(),
-            "chains": [{"target": name, **chain.state()} for name, chain in self.chains.items()],
+            "schema": self.schema.state(),
+            "window" if self.schema.inputs else "named": self.features.state(),
+            "chains": [chain.state() for chain in self.chains.values()],
             "has_transitions": self.has_transitions,
         }
 
     @classmethod
     def from_state(cls, state: State) -> Self:
+        schema = Schema.from_state(state["schema"], Unit.SENTENCE)
         features: WindowFeatures | NamedFeatures
-        if "window" in state:
+        if schema.inputs:
             features = WindowFeatures.from_state(state["window"])
+            require(tuple(features.columns) == schema.inputs and schema.word)
         else:
             features = NamedFeatures.from_state(state["named"])
-        chains = {part["target"]: Chain.from_state(part, len(features)) for part in state["chains"]}
-        require(chains and all(isinstance(name, str) for name in chains))
-        return cls(features, chains, bool(state["has_transitions"]))
+        parts = zip(schema.targets, state["chains"], strict=True)
+        chains = {name: Chain.from_state(part, len(features)) for name, part in parts}
+        return cls(schema, features, chains, bool(state["has_transitions"]))
 
-    def _check_kind(self, corpus: Corpus) -> None:
-        kinds = ["text", "feature vectors"]
-        if (has_vectors := corpus.vectors is not None) != isinstance(self.features, NamedFeatures):
-            raise DataError(
-                f"{corpus.where(0)}: this is {kinds[has_vectors]}, but the model was trained on"
-                f" {kinds[not has_vectors]}"
-            )
-
-    def _emissions(self, corpus: Corpus) -> dict[str, Emissions]:
+    def _emissions(self, inputs: Corpus) -> dict[str, Emissions]:
         if isinstance(self.features, NamedFeatures):
-            items = self.items(corpus)
+            items = self.items(inputs)
             return {name: chain.bind(items) for name, chain in self.chains.items()}
-        self._check_kind(corpus)
         if not hasattr(self._thread, "scores"):
             self._thread.scores = TokenScores(self.features, self.chains)
         scores: TokenScores = self._thread.scores
-        return scores.emissions(corpus)
+        return scores.emissions(inputs)
 
-    def _given(self, corpus: Corpus) -> dict[str, Column]:
-        """The input's labels, for those targets that it has any for."""
-        found = [n for n in corpus.columns if n not in (*self.input_columns, *columns.WORD_COLUMNS)]
-        if len(found) == 1:  # outside CoNLL-U, the tags say more than the column's name
-            column = corpus.columns[found[0]]
 
-            def fit(name: str) -> tuple[int, bool]:
-                return len({*column.strings} & {*self.chains[name].labels}), name == found[0]
-
-            return {max(self.chains, key=fit): column}
-        if given := {name: corpus.columns[name] for name in self.chains if name in found}:
-            return given
-        raise DataError(
-            f"{corpus.where(0)}: --keep-labels needs column {next(iter(self.chains))},"
-            " which is missing"
-        )
+def _spoken(name: str) -> str:
+    return f"column {name}" if name.isdigit() else name
 
 
 def _label_set(chain: Chain) -> str:
-    count = len(chain.labels)
-    return f"{count:,} label{'s' * (count != 1)}" + (f", {chain.scheme}" if chain.scheme else "")
+    return counted(len(chain.labels), LABEL) + (f", {chain.scheme}" if chain.scheme else "")
 
 
-class PosModel(TaggerModel):
-    task = "pos"
-
-
-class SeqModel(TaggerModel):
-    task = "seq"
-
-    @classmethod
-    def compare_columns(cls, corpus: Corpus) -> Evaluation:
-        """conlleval's layout: the last two columns are gold and predicted."""
-        corpus.check_not_empty("score")
-        if not columns.is_numbered(corpus) or len(corpus.columns) < 2:
-            raise DataError(
-                f"{corpus.where(0)}: a single file must be in columns, the last two of them gold"
-                " and predicted; or give a file of predictions, or -m"
-            )
-        gold, predicted = list(corpus.columns)[-2:]
-        answers = {predicted: corpus.columns[predicted]}
-        return score_tags(pair_columns(corpus, [gold], answers, False, "", True), corpus.offsets)
+MODEL = TaggerModel

@@ -1,17 +1,29 @@
 """From labelled sentences to features and a chain for each target."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from slpy.base.arrays import Floats
-from slpy.base.errors import UsageError, warn
-from slpy.base.state import FilePath
+from slpy.base.errors import DataError, UsageError
+from slpy.base.messages import warn
+from slpy.base.wording import flag
 from slpy.data.column import Column
 from slpy.data.corpus import Corpus
+from slpy.data.diagnostics.inputs import check_input, refuse_token_numbers
+from slpy.data.diagnostics.labels import (
+    SAME_SETS,
+    are_alien,
+    check_tags,
+    warn_if_words,
+    warn_of_strays,
+)
+from slpy.data.diagnostics.leaks import refuse_leaks
+from slpy.data.kinds import Naming, Unit
+from slpy.data.labels import respelled
+from slpy.data.schema import Schema, match_labels
 from slpy.features.layout import rarity
 from slpy.features.named import NamedFeatures
 from slpy.features.template_file import read_templates
@@ -21,15 +33,11 @@ from slpy.features.window_templates import built_in
 from slpy.learn.settings import Defaults
 from slpy.learn.trainer import Dev, Trainer
 from slpy.tasks.base import TrainingData
-from slpy.tasks.tagging import columns
 from slpy.tasks.tagging.chain import Chain, ChainTraining, check_lattice
-from slpy.tasks.tagging.gold import dev_labels, training_labels, warn_if_words
-from slpy.tasks.tagging.input_checks import refuse_token_numbers
-from slpy.tasks.tagging.leaks import refuse_leaks
+from slpy.tasks.tagging.columns import choose_inputs, choose_targets, template_column
 from slpy.tasks.tagging.metrics import main_score
-
-if TYPE_CHECKING:
-    from slpy.tasks.tagging.model import TaggerModel
+from slpy.tasks.tagging.model import TaggerModel
+from slpy.tasks.tagging.options import TaggerOptions
 
 # With fewer tokens than this, a larger C did better on dev files.
 AMPLE_TOKENS = 200_000
@@ -38,78 +46,38 @@ _WINDOW_FEATURES = 2.0, 0.25
 _OWN_FEATURES = 1.0, 0.05
 
 
-@dataclass(frozen=True)
-class Choices:
-    """The task's own options."""
-
-    target: Sequence[str] | None = None
-    use: Sequence[str] | None = None
-    templates: FilePath | None = None
-
-
-def untrained(model: type["TaggerModel"], corpus: Corpus, choices: Choices) -> "TaggerModel":
-    targets = columns.choose_targets(corpus, choices.target, model.task, choices.use or ())
-    chains = {name: Chain.empty() for name in targets}
-    if corpus.vectors:
-        if choices.use or choices.templates:
-            flag = "--use" if choices.use else "--templates"
-            raise UsageError(f"{flag} has no effect on input that brings its own features")
-        return model(NamedFeatures([]), chains)
-    inputs = columns.choose_inputs(corpus, choices.use, targets, model.task)
-    if choices.templates is None:
-        if not choices.use:
-            refuse_token_numbers(corpus, inputs[0], "name the columns to read, as in --use 2")
-        warn_if_words(corpus, inputs[0], targets)
-        return model(WindowFeatures(inputs, built_in(inputs)), chains)
-    use = None if columns.is_numbered(corpus) and not choices.use else inputs
-    file = read_templates(
-        choices.templates, partial(columns.template_column, corpus, use, targets[0])
-    )
-    return model(WindowFeatures(file.columns, file.templates), chains, file.has_transitions)
-
-
-def continued(init: "TaggerModel", corpus: Corpus, choices: Choices) -> "TaggerModel":
-    """The model to go on from, for the targets asked for. It keeps its features."""
-    init.check_input(corpus)
-    if choices.templates:
-        raise UsageError("--templates has no effect with --init: the model keeps its features")
-    own = [name for name in init.chains if name in corpus.columns and name != "label"]
-    targets = columns.choose_targets(corpus, choices.target or own, init.task)
-    inputs = init.input_columns
-    if choices.use and columns.choose_inputs(corpus, choices.use, targets, init.task) != inputs:
-        raise UsageError(f"--use must name the columns that --init reads: {','.join(inputs)}")
-    if read := [name for name in targets if name in inputs]:
-        raise UsageError(f"the model given to --init reads column {read[0]}, which is the target")
-    sources = {name: name for name in targets}
-    if len(targets) == 1 and not corpus.format == init.format == "conllu":
-        sources[targets[0]] = init.closest_target(corpus.columns[targets[0]].strings)
-    chains = {name: init.chains.get(source, Chain.empty()) for name, source in sources.items()}
-    if dropped := [name for name in init.chains if name not in sources.values()]:
-        warn(f"the new model will not predict {', '.join(dropped)}, as the old one does")
-    return type(init)(init.features, chains, init.has_transitions)
-
-
 def train(
-    start: "TaggerModel", data: TrainingData, trainer: Trainer, no_scale: bool
-) -> "TaggerModel":
+    data: TrainingData, trainer: Trainer, options: TaggerOptions, init: TaggerModel | None
+) -> TaggerModel:
     corpus = data.corpus
-    if no_scale and not corpus.vectors:
-        raise UsageError("--no-scale has no effect on words; it is for input with its own features")
-    golds = {name: training_labels(corpus, name, c.labels) for name, c in start.chains.items()}
-    for gold in golds.values():
-        refuse_leaks(corpus, start.input_columns, gold)
-    dev_golds = {}
-    if data.dev:
-        start.check_input(data.dev)
-        known = {name: [*golds[name].strings, *c.labels] for name, c in start.chains.items()}
-        dev_golds = dev_labels(data.dev, known)
+    if options.no_scale and not corpus.vectors:
+        raise UsageError(
+            f"{flag('no_scale', True)} has no effect on words; it is for input with its own"
+            " features"
+        )
+    start = _continued(init, corpus, options) if init else _untrained(corpus, options)
+    schema, inputs = start.schema, start.schema.select(corpus)
+    golds = {}
+    for name, old in start.chains.items():
+        golds[name] = respelled(corpus.columns[name].compact(), old.labels, corpus)
+        check_tags(corpus, name, golds[name], old.labels)
+        refuse_leaks(inputs, golds[name])
+    features: WindowFeatures | NamedFeatures
     if isinstance(start.features, NamedFeatures):
-        features, items = start.features.extended(corpus, data.example_weights, no_scale)
-        model = type(start)(features, {})
+        features, items = start.features.extended(
+            inputs, data.example_weights, bool(options.no_scale)
+        )
     else:
-        window_features, items = start.features.extended(corpus)
-        model = type(start)(window_features, {}, start.has_transitions)
-    dev_items = model.items(data.dev) if data.dev else None
+        features, items = start.features.extended(inputs)
+    model = TaggerModel(schema, features, {}, start.has_transitions)
+    dev_golds, dev_items = {}, None
+    if data.dev:
+        check_input(data.dev, model, is_labelled=True)
+        known = {name: [*golds[name].strings, *c.labels] for name, c in start.chains.items()}
+        dev_golds, dev_items = (
+            _dev_labels(data.dev, schema, known),
+            model.items(schema.select(data.dev)),
+        )
     for name, old in start.chains.items():
         chain = old.widened(golds[name], corpus.offsets, len(model.features))
         for sentences in filter(None, (corpus, data.dev)):
@@ -136,6 +104,79 @@ def train(
         model.chains[name] = training.chain(w)
         del training, dev, w  # before the next target takes as much memory again
     return model.without_unused_features()
+
+
+def _untrained(corpus: Corpus, options: TaggerOptions) -> TaggerModel:
+    targets = choose_targets(corpus, options)
+    chains = {name: Chain.empty() for name in targets}
+
+    def schema(inputs: Sequence[str]) -> Schema:
+        word = inputs[0] if inputs else None
+        return Schema(Unit.SENTENCE, corpus.naming, tuple(inputs), tuple(targets), word)
+
+    if corpus.vectors:
+        if options.use or options.templates:
+            option = flag("use" if options.use else "templates")
+            raise UsageError(f"{option} has no effect on input that brings its own features")
+        return TaggerModel(schema([]), NamedFeatures([]), chains)
+    inputs = choose_inputs(corpus, options, targets)
+    if options.templates is None:
+        if not options.use:
+            remedy = f"name the columns to read, as in {flag('use', 2)}"
+            refuse_token_numbers(corpus, inputs[0], remedy)
+        warn_if_words(corpus, inputs[0], targets)
+        return TaggerModel(schema(inputs), WindowFeatures(inputs, built_in(inputs)), chains)
+    use = None if corpus.naming is Naming.NUMBERS and not options.use else inputs
+    file = read_templates(options.templates, partial(template_column, corpus, use, targets[0]))
+    features = WindowFeatures(file.columns, file.templates)
+    return TaggerModel(schema(file.columns), features, chains, file.has_transitions)
+
+
+def _continued(init: TaggerModel, corpus: Corpus, options: TaggerOptions) -> TaggerModel:
+    """The model to go on from, for the targets asked for. It keeps its features."""
+    check_input(corpus, init, is_labelled=True)
+    old, given = init.schema, flag("init")
+    if options.templates:
+        raise UsageError(
+            f"{flag('templates')} has no effect with {given}: the model keeps its features"
+        )
+    targets = choose_targets(corpus, options, likely=old.targets)
+    if options.use and tuple(choose_inputs(corpus, options, targets)) != old.inputs:
+        raise UsageError(
+            f"{flag('use')} must name the columns that {given} reads: {','.join(old.inputs)}"
+        )
+    if read := [
+        name for name in targets if name in old.inputs or name not in old.label_columns(corpus)
+    ]:
+        raise UsageError(f"the model given to {given} reads column {read[0]}, which is the target")
+    by_name = old.shares_names_with(corpus) or len(targets) > 1
+    sources = match_labels(
+        {name: corpus.columns[name] for name in targets}, init.label_sets, by_name
+    )
+    chains = {
+        name: init.chains[sources[name]] if name in sources else Chain.empty() for name in targets
+    }
+    if dropped := [name for name in init.chains if name not in sources.values()]:
+        warn(f"the new model will not predict {', '.join(dropped)}, as the old one does")
+    schema = replace(old, naming=corpus.naming, targets=tuple(targets))
+    return TaggerModel(schema, init.features, chains, init.has_transitions)
+
+
+def _dev_labels(dev: Corpus, schema: Schema, known: Mapping[str, list[str]]) -> dict[str, Column]:
+    """For each target, given the labels that the model will know."""
+    found = {name: c for name, c in schema.label_columns(dev).items() if c.is_filled()}
+    targets = match_labels(found, known, schema.shares_names_with(dev))
+    labels = {target: respelled(found[n], known[target], dev) for n, target in targets.items()}
+    for name in known:
+        if name not in labels:
+            raise DataError(
+                f"{dev.where(0)}: the target column {name} is missing or all _;"
+                f" {flag('target')} names the columns to learn"
+            )
+        if are_alien(labels[name], known[name]):
+            raise DataError(f"{dev.name}: training has few of column {name}'s labels; {SAME_SETS}")
+        warn_of_strays(dev, labels[name])
+    return labels
 
 
 def _defaults(items: Items) -> Defaults:

@@ -163,5 +163,5 @@ def test_input_must_be_like_that_of_training(tmp_path):
     model = slpy.load(tmp_path / "model")
     with pytest.raises(slpy.DataError, match="3 features, but the training data had 4"):
         model.predict(X[:, :3])
-    with pytest.raises(slpy.DataError, match="trained on vectors"):
+    with pytest.raises(slpy.DataError, match="trained on feature vectors"):
         model.predict(TEXTS)

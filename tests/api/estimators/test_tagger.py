@@ -42,7 +42,7 @@ def test_models_pass_between_python_and_the_commands(run, samples, tmp_path):
     assert tagger.score([["The", "dog"]], [["DT", "NN"]]) == 1
 
 
-@pytest.mark.filterwarnings("ignore:.*new to the --init model")
+@pytest.mark.filterwarnings("ignore:.*new to the init model")
 def test_weights_and_continuing():
     sentences, tags = [["a"], [], ["a"]], [["X"], [], ["Y"]]
     for weights, winner in ([1, 9, 3], "Y"), ([3, 0, 1], "X"):

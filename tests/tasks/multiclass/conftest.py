@@ -2,12 +2,8 @@ from itertools import count
 
 import pytest
 
-from slpy.io.options import ReadOptions
 from slpy.io.reading import read
-from slpy.learn.settings import Settings
-from slpy.learn.trainer import Trainer
-from slpy.tasks.base import TrainingData
-from slpy.tasks.multiclass.model import MulticlassModel
+from tests import models
 
 
 @pytest.fixture
@@ -28,7 +24,7 @@ def corpus(write):
 
     def corpus(source, suffix=".txt", **options):
         path = write(source, suffix) if isinstance(source, str) else source
-        return read(path, ReadOptions("multiclass", **options))
+        return read(path, models.reading("multiclass", **options))
 
     return corpus
 
@@ -37,7 +33,6 @@ def corpus(write):
 def train():
     def train(corpus, init=None, dev=None, target=None, use=None, costs=None, **settings):
         options = {"target": target, "use": use, "no_scale": settings.pop("no_scale", False)}
-        data, trainer = TrainingData(corpus, dev), Trainer(Settings(**settings))
-        return MulticlassModel.train(data, trainer, init, costs=costs, **options)
+        return models.train("multiclass", corpus, dev, init, settings, costs=costs, **options)
 
     return train

@@ -6,7 +6,8 @@ from sklearn import metrics
 
 from slpy import DataError, SlpyWarning, UsageError
 from slpy.base import limits
-from slpy.tasks.multiclass.model import MulticlassModel
+from slpy.data.diagnostics.inputs import check_input
+from tests import models
 
 pytestmark = pytest.mark.filterwarnings("error::slpy.SlpyWarning")
 
@@ -28,8 +29,8 @@ def test_numbers_are_one_label_however_spelled(corpus, train, write):
     model = train(corpus(VECTORS), costs=write("1.0 -1 7\n"))
     assert answers(model, corpus("1:1 99:5\n2:1\n", labelled=False)) == ["+1", "-1"]
     with pytest.warns(SlpyWarning, match="did not occur in training, such as '3'"):
-        scores = model.evaluate(corpus("1 1:1\n1 2:1\n-1.0 2:1\n3 2:1\n"))
-    assert (scores.values["accuracy"], scores.values["mean_cost"]) == (0.5, (7 + 1) / 4)
+        scores = models.evaluate(model, corpus("1 1:1\n1 2:1\n-1.0 2:1\n3 2:1\n"))
+    assert (scores["accuracy"], scores["mean_cost"]) == (0.5, (7 + 1) / 4)
     assert (scores.main[0], scores.higher_is_better) == ("mean_cost", False)
 
 
@@ -46,11 +47,12 @@ def test_examples_without_features_get_the_commonest_label(corpus, train):
 def test_scores_equal_scikit_learn(corpus, write):
     rng = np.random.default_rng(0)
     gold, predicted = rng.choice(list("abcd"), 200), rng.choice(list("bcde"), 200)
-    values = MulticlassModel.compare(
+    values = models.compare(
+        "multiclass",
         corpus("".join(f"{label}\ttext\n" for label in gold)),
         corpus("\n".join(predicted), format="labels"),
         costs=write("a e 9\nb c 0\n"),
-    ).values
+    )
     paid = [{"ae": 9, "bc": 0}.get(g + p, g != p) for g, p in zip(gold, predicted, strict=True)]
     assert values["mean_cost"] == pytest.approx(np.mean(paid))
     assert values["mean_cost_error"] == pytest.approx(np.std(paid, ddof=1) / 200**0.5)
@@ -72,20 +74,22 @@ def test_scores_equal_scikit_learn(corpus, write):
     ],
 )
 def test_predictions_of_other_tools(corpus, gold, predicted):
-    scores = MulticlassModel.compare(corpus(gold), corpus(predicted, format="labels"))
-    assert scores.values["accuracy"] == 0.75
+    scores = models.compare("multiclass", corpus(gold), corpus(predicted, format="labels"))
+    assert scores["accuracy"] == 0.75
 
 
 def test_predictions_must_line_up(corpus):
     with pytest.raises(DataError, match=r"file0.txt:3: .*ends before this example"):
-        MulticlassModel.compare(corpus(DOCUMENTS), corpus("pet\ncar\n", format="labels"))
+        models.compare("multiclass", corpus(DOCUMENTS), corpus("pet\ncar\n", format="labels"))
     gold = corpus("text,kind\none,a\ntwo,b\n", ".csv")
     with pytest.raises(DataError, match=r"csv:2: found 'two' where .* has 'one'"):
-        MulticlassModel.compare(gold, corpus("text,predicted\ntwo,b\none,a\n", ".csv"), KIND)
+        models.compare(
+            "multiclass", gold, corpus("text,predicted\ntwo,b\none,a\n", ".csv"), target=KIND
+        )
     with pytest.raises(DataError, match="no column 'predicted'"):
-        MulticlassModel.compare(gold, gold, KIND)
+        models.compare("multiclass", gold, gold, target=KIND)
     with pytest.warns(SlpyWarning, match="no label matches"):
-        MulticlassModel.compare(gold, corpus("1\n2\n", format="labels"), KIND)
+        models.compare("multiclass", gold, corpus("1\n2\n", format="labels"), target=KIND)
 
 
 def test_a_table_has_numbers_and_text_and_its_ids_are_left_out(corpus, train):
@@ -93,13 +97,13 @@ def test_a_table_has_numbers_and_text_and_its_ids_are_left_out(corpus, train):
     assert model.describe()["use"] == {"size": "number", "note": "text"}
     rows = corpus("note,size\nplain,1.2e3\nplain,8000\nodd,\n", ".csv")
     assert answers(model, rows) == ["0", "1", "2"]
-    assert model.top_features(1)["kind"]["1"][0][0] == "size: <number>"
+    assert model.strongest(1)["kind"]["1"][0][0] == "size: <number>"
     with pytest.raises(DataError, match=r"csv:3: found '1,5' in the column of numbers 'size'"):
         model.predict(corpus("note;size\nodd;1\nodd;1,5\n", ".csv"))
     with pytest.raises(DataError, match=r"csv:1: there is no column 'size', which the model reads"):
-        model.check_input(corpus("note,other\nodd,1\n", ".csv"))
+        check_input(corpus("note,other\nodd,1\n", ".csv"), model)
     with pytest.raises(DataError, match="the model reads a table"):
-        model.check_input(corpus(DOCUMENTS))
+        check_input(corpus(DOCUMENTS), model)
 
 
 def test_a_model_of_one_column_reads_plain_text(corpus, train):
@@ -110,12 +114,12 @@ def test_a_model_of_one_column_reads_plain_text(corpus, train):
 @pytest.mark.parametrize(
     ("text", "options", "error", "message"),
     [
-        (TABLE, {}, DataError, r"csv:1: .*--target; the header names '1', 'ticket_id'"),
-        (TABLE, {"target": ("Kind",)}, DataError, "no column 'Kind', which --target names"),
+        (TABLE, {}, DataError, r"csv:1: .*target; the header names '1', 'ticket_id'"),
+        (TABLE, {"target": ("Kind",)}, DataError, "no column 'Kind', which target names"),
         (TABLE, {"target": ("ticket_id",)}, DataError, "csv:2: 15 of the 15 labels occur only"),
         (TABLE, {"target": ("kind", "note")}, UsageError, "one column"),
         (TABLE, {"target": KIND, "use": KIND}, UsageError, "the column to predict"),
-        (TABLE, {"target": KIND, "use": ("x",)}, DataError, "no column 'x', which --use names"),
+        (TABLE, {"target": KIND, "use": ("x",)}, DataError, "no column 'x', which use names"),
         ("label\na\nb\n", {}, DataError, "nothing to learn from"),
         ("label,text\na,x\n,y\n", {}, DataError, "csv:3: the column 'label' is empty"),
         ("label,text\n_,x\n_,y\n", {}, DataError, "all _"),
@@ -128,7 +132,7 @@ def test_faulty_tables(corpus, train, text, options, error, message):
 
 
 def test_table_options_need_a_table(corpus, train):
-    with pytest.raises(UsageError, match=r"--use names a table's column.* read as svmlight"):
+    with pytest.raises(UsageError, match=r"use names a table's column.* read as svmlight"):
         train(corpus(VECTORS), use=("1",))
 
 
@@ -144,11 +148,15 @@ def test_doubtful_labels(corpus, train, monkeypatch):
 
 def test_vectors_and_text_do_not_mix(corpus, train):
     vectors, documents = corpus(VECTORS), corpus(DOCUMENTS)
-    with pytest.raises(DataError, match=":1: these are vectors, but the model was trained on text"):
-        train(documents).check_input(vectors)
-    with pytest.raises(DataError, match=":1: this is text, but the model was trained on vectors"):
-        train(vectors).evaluate(documents)
-    with pytest.raises(DataError, match="these are vectors"):
+    with pytest.raises(
+        DataError, match=":1: this is feature vectors, but the model was trained on text"
+    ):
+        check_input(vectors, train(documents))
+    with pytest.raises(
+        DataError, match=":1: this is text, but the model was trained on feature vectors"
+    ):
+        models.evaluate(train(vectors), documents)
+    with pytest.raises(DataError, match="this is feature vectors"):
         train(documents, dev=vectors)
     with pytest.raises(DataError, match="this is text"):
         train(documents, init=train(vectors))
@@ -172,7 +180,7 @@ def test_costs_change_the_answer(corpus, train, write):
     assert answers(train(gold), gold)[0] == "a"
     model = train(gold, costs=write("b a 9\n"))
     assert answers(model, gold)[0] == "b"
-    assert model.evaluate(gold, costs=write("a b 3\n")).values["mean_cost"] == 2
+    assert models.evaluate(model, gold, costs=write("a b 3\n"))["mean_cost"] == 2
 
 
 @pytest.mark.parametrize("score", ["accuracy", "mean_cost"])
@@ -181,10 +189,12 @@ def test_dev_keeps_the_best_pass(samples, corpus, train, score):
     costs = samples / "topics.cost" if score == "mean_cost" else None
     training = corpus(samples / "topics.train.tsv")
     model = train(training, dev=dev, costs=costs, epochs=4, tol=0)
-    passes = [train(training, costs=costs, epochs=n, tol=0).evaluate(dev) for n in range(1, 5)]
-    best = (min if costs else max)(scores.values[score] for scores in passes)
+    passes = [
+        models.evaluate(train(training, costs=costs, epochs=n, tol=0), dev) for n in range(1, 5)
+    ]
+    best = (min if costs else max)(scores[score] for scores in passes)
     assert model.training[0]["dev"] == pytest.approx(best)
-    assert model.evaluate(dev).values[score] == pytest.approx(best)
+    assert models.evaluate(model, dev)[score] == pytest.approx(best)
 
 
 @pytest.mark.parametrize(
@@ -202,7 +212,7 @@ def test_init_takes_new_features_and_labels(corpus, train, old, new, suffix, tar
     barely = train(new, init=first, C=1e-9)
     assert barely.labels[:-1] == first.labels
     np.testing.assert_allclose(barely.score_matrix(old)[:, :-1], scores, atol=1e-5)
-    assert train(new, init=first).evaluate(new).values["accuracy"] == 1
+    assert models.evaluate(train(new, init=first), new)["accuracy"] == 1
     np.testing.assert_array_equal(first.score_matrix(old), scores)
 
 
@@ -210,16 +220,20 @@ def test_init_keeps_its_columns_and_costs(corpus, train, write):
     table = corpus(TABLE, ".csv")
     first = train(table, target=KIND, costs=write("0 1 5\n"))
     assert train(table, init=first).costs.values.tolist() == [5]
-    with pytest.raises(UsageError, match="--use cannot change"):
+    with pytest.raises(UsageError, match="use cannot change"):
         train(table, init=first, use=("note",))
 
 
 def test_candidates_are_all_labels_in_order(samples, corpus, train):
     model, test = train(corpus(samples / "topics.train.tsv")), corpus(samples / "topics.test.tsv")
-    rows = zip(model.candidates(test, 9), model.score_matrix(test), strict=True)
+    rows = zip(
+        models.estimator(model).predict(test, nbest=9), model.score_matrix(test), strict=True
+    )
     for found, scores in rows:
         assert found == sorted(zip(model.labels, scores, strict=True), key=lambda c: -c[1])
-    assert [only.labels for (only,) in model.candidates(test, 1)] == answers(model, test)
+    assert [only.labels for (only,) in models.estimator(model).predict(test, nbest=1)] == answers(
+        model, test
+    )
 
 
 def test_overflowing_scores_are_refused(corpus, train):

@@ -11,6 +11,7 @@ from slpy.features.layout import Layout
 from slpy.features.weights import Items, Weights
 from slpy.parallel import workers
 from slpy.tasks.multiclass.costs import Charges, Costs
+from tests import models
 
 TIGHT = {"tol": 1e-6, "epochs": 20_000}
 
@@ -30,8 +31,8 @@ def test_heart_scale_reaches_illinois_optimum(data, corpus, train, solver, n_job
     (report,) = model.training
     assert report["primal"] == pytest.approx(optimum, rel=3e-6)
     assert report["dual"] == pytest.approx(optimum, rel=3e-6)
-    scores = model.evaluate(corpus(files.with_suffix(".test")))
-    assert scores.values["mean_cost"] == pytest.approx(18 / 70)
+    scores = models.evaluate(model, corpus(files.with_suffix(".test")))
+    assert scores["mean_cost"] == pytest.approx(18 / 70)
 
 
 @pytest.mark.parametrize("C", [0.05, 1])
@@ -94,7 +95,7 @@ def test_decoding_equals_exhaustive_search(n_labels, loss_scale):
 
 def test_trec_from_text(data, corpus, train):
     model = train(corpus(data / "trec" / "train.tsv"))
-    assert model.evaluate(corpus(data / "trec" / "test.tsv")).values["accuracy"] >= 0.83
+    assert models.evaluate(model, corpus(data / "trec" / "test.tsv"))["accuracy"] >= 0.83
 
 
 def test_continuing_beats_the_old_model_and_the_new_data_alone(data, corpus, train):
@@ -102,7 +103,7 @@ def test_continuing_beats_the_old_model_and_the_new_data_alone(data, corpus, tra
     old, new, held_out = (whole.take(np.arange(k, whole.n_rows, 3)) for k in range(3))
     first = train(old)
     before, alone, continued = (
-        model.evaluate(held_out).values["accuracy"]
+        models.evaluate(model, held_out)["accuracy"]
         for model in (first, train(new), train(new, init=first))
     )
     assert continued > max(before, alone) + 0.01

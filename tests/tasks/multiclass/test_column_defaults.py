@@ -13,8 +13,8 @@ from slpy import Classifier, load
 from slpy.data.column import Column
 from slpy.data.corpus import Corpus
 from slpy.features.numbers import NumberFeatures
-from slpy.io.options import ReadOptions
 from slpy.io.reading import stream_all
+from tests import models
 
 
 def documents(name):
@@ -72,4 +72,6 @@ def test_numbers_keep_their_order_and_stop_at_the_training_range():
 def test_a_wide_table_is_not_streamed_a_few_rows_at_a_time(write):
     header = ",".join(f"c{k}" for k in range(5000)) + ",label\n"
     path = write(header + ("0.12345," * 5000 + "a\n") * 40, ".csv")
-    assert [chunk.corpus.n_rows for chunk in stream_all([path], ReadOptions("multiclass"))] == [40]
+    assert [chunk.corpus.n_rows for chunk in stream_all([path], models.reading("multiclass"))] == [
+        40
+    ]

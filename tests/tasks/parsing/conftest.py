@@ -1,32 +1,25 @@
+from functools import partial
 from itertools import pairwise
 
 import pytest
 
-from slpy.io.options import ReadOptions
 from slpy.io.reading import read
-from slpy.learn.settings import Settings
-from slpy.learn.trainer import Trainer
-from slpy.tasks.base import TrainingData
-from slpy.tasks.parsing.model import ParserModel
+from tests import models
 
 
 @pytest.fixture(scope="session")
 def treebank(samples):
-    return read(samples / "train.conllu", ReadOptions("dep"))
+    return read(samples / "train.conllu", models.reading("dep"))
 
 
 @pytest.fixture(scope="session")
 def held_out(samples):
-    return read(samples / "test.conllu", ReadOptions("dep"))
+    return read(samples / "test.conllu", models.reading("dep"))
 
 
 @pytest.fixture(scope="session")
 def train():
-    def train(corpus, dev=None, init=None, settings=None, **options):
-        trainer = Trainer(Settings(**settings or {}))
-        return ParserModel.train(TrainingData(corpus, dev), trainer, init, **options)
-
-    return train
+    return partial(models.train, "dep")
 
 
 @pytest.fixture(scope="session")
@@ -57,6 +50,6 @@ def corpus_of(tmp_path):
                 lines.append(f"{number}\t{word}\t_\t{tag}\t_\t_\t{head}\t{relation}\t_\t_\n")
             lines.append("\n")
         (tmp_path / name).write_text("".join(lines), encoding="utf-8")
-        return read(tmp_path / name, ReadOptions("dep", "conllu", labelled=labelled))
+        return read(tmp_path / name, models.reading("dep", "conllu", labelled=labelled))
 
     return corpus_of

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from slpy import DataError, SlpyWarning, UsageError
+from slpy.data.checks import checked_heads
 from slpy.data.column import Column
+from slpy.data.diagnostics.inputs import check_input
 from slpy.features.attributes import Words
-from slpy.io.options import ReadOptions
 from slpy.io.reading import read
-from slpy.tasks.parsing.columns import gold_heads
+from tests import models
 
 
 def filled_with(corpus, **cells):
@@ -30,7 +31,7 @@ def test_the_filled_tag_columns_are_the_default(train, model, treebank):
 @pytest.mark.parametrize("use", [("form",), ("xpos",), ("lemma",), ("upos", "feats")])
 def test_no_other_column_is_read(train, parse, treebank, held_out, use):
     model = train(treebank, use=use)
-    heads = gold_heads(held_out)
+    heads = checked_heads(held_out)
     others = {"lemma", "upos", "xpos", "feats", "head", "deprel"} - set(use)
     assert parse(model, filled_with(held_out, **dict.fromkeys(others, "?"))) == parse(
         model, held_out
@@ -51,23 +52,24 @@ def test_use_is_checked(train, treebank):
 
 def test_untagged_input_is_sent_to_the_tagger(train, model, treebank, held_out, tmp_path):
     untagged = filled_with(held_out, xpos="_")
-    for refused in model.check_input, model.evaluate, lambda dev: train(treebank, dev):
-        with pytest.raises(DataError, match=r"test.conllu:\d+: .*XPOS.*`slpy pos predict` first"):
+    parser = models.estimator(model)
+    for refused in parser.annotate, parser.score, lambda dev: train(treebank, dev):
+        with pytest.raises(DataError, match=r"test.conllu:\d+: .*XPOS.*annotate the input first"):
             refused(untagged)
     (tmp_path / "words").write_text("Dogs bark .\n")
-    text = read(tmp_path / "words", ReadOptions("dep", "text", labelled=False))
-    with pytest.raises(DataError, match=r"words:1: .*UPOS column, which is missing"):
+    text = read(tmp_path / "words", models.reading("dep", "text", labelled=False))
+    with pytest.raises(DataError, match=r"words:1: .*UPOS, which is missing"):
         model.predict(text)
 
 
 def test_another_tag_set_draws_a_warning(model, held_out):
-    with pytest.warns(SlpyWarning, match="most XPOS tags, such as 'Ncmsn', were not in"):
-        model.check_input(filled_with(held_out, xpos="Ncmsn"))
+    with pytest.warns(SlpyWarning, match="most of XPOS, such as 'Ncmsn', did not occur"):
+        check_input(filled_with(held_out, xpos="Ncmsn"), model)
 
 
 def test_only_a_few_words_may_lack_feats(train, treebank, held_out, corpus_of):
     model = train(treebank, use=("upos", "feats"))
     with pytest.warns(SlpyWarning, match="FEATS"):
-        model.check_input(corpus_of("Yes/INTJ !/PUNCT", labelled=False))
-    with pytest.raises(DataError, match="--target has feats"):
-        model.check_input(filled_with(held_out, feats="_"))
+        check_input(corpus_of("Yes/INTJ !/PUNCT", labelled=False), model)
+    with pytest.raises(DataError, match="target has feats"):
+        check_input(filled_with(held_out, feats="_"), model)

@@ -5,8 +5,8 @@ import numpy as np
 
 from slpy import ModelError
 from slpy.io.model_file import read_model, write_model
-from slpy.tasks.base import load_model
 from slpy.tasks.parsing import features
+from slpy.tasks.stored import load_model
 from tests.trees import is_tree
 
 

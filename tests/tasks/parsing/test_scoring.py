@@ -3,7 +3,7 @@ import logging
 import pytest
 
 from slpy import DataError, SlpyWarning
-from slpy.tasks.parsing.model import ParserModel
+from tests import models
 
 GOLD = (
     "``/``/3/punct My/PRON/3/nmod:poss cat/NOUN/0/root %/SYM/3/dep ./PUNCT/3/punct",
@@ -29,13 +29,13 @@ def files(corpus_of):
     ],
 )
 def test_conventions(files, options, uas, las):
-    scores = ParserModel.compare(*files, **options)
-    assert (scores.values["uas"], scores.values["las"]) == (uas, las)
+    scores = models.compare("dep", *files, **options)
+    assert (scores["uas"], scores["las"]) == (uas, las)
     assert (scores.main[0], scores.main[1].value) == ("las", las)
 
 
 def test_exact_match_and_the_table(files):
-    values = ParserModel.compare(*files).values
+    values = models.compare("dep", *files)
     assert (values["uem"], values["lem"], values["sentences"]) == (0.5, 0.5, 2)
     assert values["relations"]["punct"] == {
         "precision": 0.5,
@@ -43,26 +43,26 @@ def test_exact_match_and_the_table(files):
         "f1": 0.5,
         "support": 2,
     }
-    relations = ParserModel.compare(*files, subtypes=True).values["relations"]
+    relations = models.compare("dep", *files, subtypes=True)["relations"]
     assert (relations["nmod"]["support"], relations["nmod:poss"]["recall"]) == (0, 0)
 
 
 def test_a_rule_that_matches_nothing_draws_a_warning(corpus_of):
     gold, predicted = corpus_of("a/X/0/root b/X/1/x"), corpus_of("a/X/2/x b/X/0/root", name="p")
-    with pytest.warns(SlpyWarning, match="--punct upos matches no token"):
-        assert ParserModel.compare(gold, predicted, punct="upos").values["words"] == 2
+    with pytest.warns(SlpyWarning, match="punct='upos' matches no token"):
+        assert models.compare("dep", gold, predicted, punct="upos")["words"] == 2
 
 
 def test_copied_columns_are_pointed_out(files, corpus_of, caplog):
     with pytest.warns(SlpyWarning, match="HEAD and DEPREL; probably copied"):
-        ParserModel.compare(files[0], files[0])
+        models.compare("dep", files[0], files[0])
     with caplog.at_level(logging.INFO, "slpy"):
-        ParserModel.compare(corpus_of("a/X/0 b/Y/1"), corpus_of("a/X/2 b/Y/0", name="p"))
+        models.compare("dep", corpus_of("a/X/0 b/Y/1"), corpus_of("a/X/2 b/Y/0", name="p"))
     assert "UPOS; these are probably scores with gold tags" in caplog.text
 
 
 def test_evaluate_says_which_columns_were_read(model, held_out):
-    assert "FORM, UPOS, XPOS" in model.evaluate(held_out).text
+    assert "FORM, UPOS, XPOS" in models.evaluate(model, held_out).text
 
 
 @pytest.mark.parametrize(
@@ -75,6 +75,6 @@ def test_evaluate_says_which_columns_were_read(model, held_out):
 )
 def test_unusable_predictions(corpus_of, predicted, message):
     with pytest.raises(DataError, match=message):
-        ParserModel.compare(
-            corpus_of("a/X/0 b/X/1"), corpus_of(predicted, name="p", labelled=False)
+        models.compare(
+            "dep", corpus_of("a/X/0 b/X/1"), corpus_of(predicted, name="p", labelled=False)
         )

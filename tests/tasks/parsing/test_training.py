@@ -3,13 +3,11 @@ import pytest
 
 from slpy import DataError, SlpyWarning, UsageError
 from slpy.base import limits
-from slpy.io.options import ReadOptions
 from slpy.io.reading import read
 from slpy.learn.settings import SOLVERS, Settings
 from slpy.learn.trainer import Observer, Trainer
-from slpy.tasks.base import TrainingData
-from slpy.tasks.parsing.model import ParserModel
 from slpy.tasks.parsing.pruning import Pruner
+from tests import models
 from tests.trees import is_projective, is_tree
 
 CROSSING = (
@@ -23,7 +21,7 @@ def test_every_solver_learns_the_first_order(train, parse, treebank, held_out, s
     jobs = 1 + ("n_jobs" in SOLVERS[solver].options)
     model = train(treebank, settings={"solver": solver, "n_jobs": jobs}, order=1)
     assert [report["name"] for report in model.training] == ["heads", "relations"]
-    assert model.evaluate(held_out).values["las"] > 0.85
+    assert models.evaluate(model, held_out)["las"] > 0.85
     assert all(map(is_tree, parse(model, held_out)))
 
 
@@ -59,7 +57,7 @@ def test_several_roots_are_learned(train, corpus_of, order, projective):
     corpus = corpus_of(*["dogs/N/2/Sb bark/V/0/Pred ./Z/0/AuxK"] * 4)
     model = train(corpus, order=order, projective=projective)
     assert not model.describe()["single_root"]
-    assert model.evaluate(corpus).values["las"] == 1
+    assert models.evaluate(model, corpus)["las"] == 1
 
 
 @pytest.mark.parametrize("order", [1, 2])
@@ -99,38 +97,36 @@ def test_a_missing_relation_is_no_label(train, corpus_of):
 )
 def test_trees_without_relations(train, tmp_path, name, text):
     (tmp_path / name).write_text(3 * text)
-    corpus = read(tmp_path / name, ReadOptions("dep"))
+    corpus = read(tmp_path / name, models.reading("dep"))
     model = train(corpus, corpus)
     assert {name: column.cells() for name, column in model.predict(corpus).items()} == {
         "head": ["2", "3", "0"] * 3
     }
-    scores = model.evaluate(corpus)
-    assert (scores.main[0], scores.values["uas"], scores.values["las"]) == ("uas", 1, None)
+    scores = models.evaluate(model, corpus)
+    assert (scores.main[0], scores["uas"], scores["las"]) == ("uas", 1, None)
 
 
 def test_dev_scores_are_those_of_the_saved_model(train, treebank, held_out):
     model = train(treebank, held_out, settings={"patience": 2})
-    values = model.evaluate(held_out, subtypes=True).values
+    values = models.evaluate(model, held_out, subtypes=True)
     assert [report["dev"] for report in model.training] == [values["uas"], values["las"]]
 
 
 def test_init_keeps_what_was_learned_and_adds_relations(train, model, held_out, corpus_of):
-    corpus = held_out.join(
-        [held_out.take(np.arange(1)), corpus_of("Oi/INTJ/2/call you/PRON/0/root")]
-    )
+    corpus = held_out[:1] + corpus_of("Oi/INTJ/2/call you/PRON/0/root")
     with pytest.warns(SlpyWarning, match="no XPOS tag"):
         model.predict(corpus)
     with pytest.warns(SlpyWarning, match="this sentence has no XPOS"):
         continued, fresh = train(corpus, init=model), train(corpus)
     assert continued.predict(corpus)["deprel"].cells()[-2:] == ["call", "root"]
-    assert continued.evaluate(held_out).values["las"] > 0.85
+    assert models.evaluate(continued, held_out)["las"] > 0.85
     with pytest.warns(SlpyWarning, match="are the sets the same"):
-        assert fresh.evaluate(held_out).values["las"] < 0.7
+        assert models.evaluate(fresh, held_out)["las"] < 0.7
 
 
 @pytest.mark.parametrize("option", [{"order": 1}, {"projective": True}, {"use": ("upos",)}])
 def test_init_refuses_other_options(train, model, treebank, option):
-    with pytest.raises(UsageError, match=f"leave --{next(iter(option))} out"):
+    with pytest.raises(UsageError, match=f"leave {next(iter(option))} out"):
         train(treebank, init=model, **option)
 
 
@@ -141,9 +137,9 @@ def test_an_interrupted_run_leaves_a_parser(treebank, held_out):
                 raise KeyboardInterrupt
 
     trainer = Trainer(Settings(), Impatient(), survive_interrupt=True)
-    model = ParserModel.train(TrainingData(treebank), trainer)
+    model = models.train("dep", treebank, trainer=trainer)
     assert model.interrupted
-    assert model.evaluate(held_out).values["las"] > 0.75
+    assert models.evaluate(model, held_out)["las"] > 0.75
 
 
 def test_an_interrupt_in_the_pruner_keeps_the_initial_model(model, parse, held_out, monkeypatch):
@@ -153,9 +149,9 @@ def test_an_interrupt_in_the_pruner_keeps_the_initial_model(model, parse, held_o
     with monkeypatch.context() as patch:
         patch.setattr(Pruner, "candidates", interrupt)
         with pytest.raises(KeyboardInterrupt):
-            ParserModel.train(TrainingData(held_out), Trainer(Settings()))
+            models.train("dep", held_out, trainer=Trainer(Settings()))
         trainer = Trainer(Settings(), survive_interrupt=True)
-        partial = ParserModel.train(TrainingData(held_out), trainer, model)
+        partial = models.train("dep", held_out, trainer=trainer, init=model)
     assert partial.interrupted
     assert parse(partial, held_out) == parse(model, held_out)
 

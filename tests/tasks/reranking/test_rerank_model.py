@@ -3,12 +3,8 @@ import pytest
 from scipy.optimize import minimize
 
 import slpy
-from slpy.io.options import ReadOptions
 from slpy.io.reading import read
-from slpy.learn.settings import Settings
-from slpy.learn.trainer import Trainer
-from slpy.tasks.base import TrainingData
-from slpy.tasks.reranking.model import RerankModel
+from tests import models
 
 LISTS = "0.5 qid:1 2:1\n1 qid:1 1:1\n0 qid:1 3:1\n0.25 qid:2 1:1\n0.75 qid:2 2:1\n0.5 qid:3 9:1\n"
 
@@ -17,18 +13,18 @@ LISTS = "0.5 qid:1 2:1\n1 qid:1 1:1\n0 qid:1 3:1\n0.25 qid:2 1:1\n0.75 qid:2 2:1
 def corpus(tmp_path):
     def corpus(text, name="gold", **options):
         (tmp_path / name).write_text(text)
-        return read(tmp_path / name, ReadOptions("rerank", **options))
+        return read(tmp_path / name, models.reading("rerank", **options))
 
     return corpus
 
 
 @pytest.fixture(scope="module")
 def sample(samples):
-    return [read(samples / f"rerank.{p}.txt", ReadOptions("rerank")) for p in ("train", "test")]
+    return [read(samples / f"rerank.{p}.txt", models.reading("rerank")) for p in ("train", "test")]
 
 
 def train(corpus, init=None, dev=None, **settings):
-    return RerankModel.train(TrainingData(corpus, dev), Trainer(Settings(**settings)), init)
+    return models.train("rerank", corpus, dev, init, settings)
 
 
 @pytest.mark.parametrize("slack", ["l1", "l2"])
@@ -55,9 +51,9 @@ def test_optimum_equals_scipy(slack):
 
 
 def test_illinois_lists_converge_and_are_fitted(data):
-    lists = read(data / "illinois-sl" / "rerank.test", ReadOptions("rerank"))
+    lists = read(data / "illinois-sl" / "rerank.test", models.reading("rerank"))
     model = train(lists)
-    values = model.evaluate(lists).values
+    values = models.evaluate(model, lists)
     assert model.training[0]["stopped_by"] == "tol"
     assert (values["first"] + values["oracle"]) / 2 < values["score"] <= values["oracle"]
 
@@ -70,9 +66,9 @@ def test_a_large_shared_value_does_no_harm():
 
 
 def test_scores_of_choices(corpus):
-    values = RerankModel.compare(corpus(LISTS), corpus("2\n1\n0\n", "out", format="labels")).values
+    values = models.compare("rerank", corpus(LISTS), corpus("2\n1\n0\n", "out", format="labels"))
     expected = {"score": 1.25 / 3, "first": 1.25 / 3, "oracle": 0.75, "accuracy": 2 / 3, "lists": 3}
-    assert values == pytest.approx(expected)
+    assert dict(values) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -86,16 +82,18 @@ def test_scores_of_choices(corpus):
 )
 def test_choices_must_fit(corpus, choices, message):
     with pytest.raises(slpy.DataError, match=message):
-        RerankModel.compare(corpus(LISTS), corpus(choices, "out", format="labels"))
+        models.compare("rerank", corpus(LISTS), corpus(choices, "out", format="labels"))
 
 
 def test_prediction_reads_no_scores_and_ties_go_to_the_first(corpus):
     model = train(corpus("0 qid:1 2:1\n1 qid:1 1:1\n"))
     lists = corpus("qid:1 2:1\nqid:1 7:1\nqid:1 1:1\nqid:2 7:1\nqid:2 8:1\n", labelled=False)
-    assert model.predict(lists)["label"].cells() == ["2", "0"]
-    ranked = [[c.labels for c in found] for found in model.candidates(lists, 2)]
+    assert models.estimator(model).predict(lists).tolist() == [2, 0]
+    ranked = [
+        [c.labels for c in found] for found in models.estimator(model).predict(lists, nbest=2)
+    ]
     assert ranked == [[2, 1], [0, 1]]
-    top = model.top_features(5)["score"]
+    top = model.strongest(5)["score"]
     assert [[name for name, _ in top[side]] for side in ("for", "against")] == [["1"], ["2"]]
 
 
@@ -103,17 +101,17 @@ def test_candidates_equal_sorting(sample):
     model, test = train(sample[0]), sample[1]
     lists = np.split(model.scores(test), test.offsets[1:-1])
     expected = [sorted(enumerate(scores), key=lambda c: -c[1])[:3] for scores in lists]
-    assert model.candidates(test, 3) == expected
+    assert models.estimator(model).predict(test, nbest=3) == expected
 
 
 def test_dev_keeps_the_best_pass(sample):
     training, dev = sample
     settings = {"solver": "perceptron"}
-    passes = [train(training, epochs=n, **settings).evaluate(dev) for n in range(1, 5)]
+    passes = [models.evaluate(train(training, epochs=n, **settings), dev) for n in range(1, 5)]
     model = train(training, dev=dev, epochs=4, **settings)
-    best = max(scores.values["score"] for scores in passes)
+    best = max(scores["score"] for scores in passes)
     assert model.training[0]["dev"] == pytest.approx(best)
-    assert model.evaluate(dev).values["score"] == best
+    assert models.evaluate(model, dev)["score"] == best
 
 
 def test_init_keeps_old_features_and_learns_new_ones(corpus):

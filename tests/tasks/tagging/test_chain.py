@@ -9,14 +9,12 @@ import slpy
 from slpy.base.arrays import offsets_of
 from slpy.data.column import Column
 from slpy.features.weights import Items
-from slpy.io.options import ReadOptions
 from slpy.io.reading import read
 from slpy.learn.settings import Settings
 from slpy.learn.trainer import Trainer
-from slpy.tasks.base import TrainingData
 from slpy.tasks.tagging import chain as chain_module
 from slpy.tasks.tagging.chain import Chain, ChainTraining
-from slpy.tasks.tagging.model import SeqModel
+from tests import models
 from tests.toy import Listed, Objective
 
 N_LABELS, N_FEATURES = 3, 4
@@ -121,13 +119,13 @@ def test_compiled_chain_python_chain_and_scipy_agree(solver, n_jobs, slack):
 )
 def test_illinois_sl_optima(data, solver, n_jobs, C, dual, primal, accuracy):
     train, test = (
-        read(data / "illinois-sl" / f"wsj.sub.{part}", ReadOptions("seq"))
+        read(data / "illinois-sl" / f"wsj.sub.{part}", models.reading("seq"))
         for part in ("train", "test")
     )
     trainer = Trainer(Settings(solver, C=C, tol=2e-3, n_jobs=n_jobs))
-    model = SeqModel.train(TrainingData(train), trainer)
+    model = models.train("seq", train, trainer=trainer)
     (report,) = model.training
     assert report["gap"] <= 2e-3
     assert report["dual"] <= primal
     assert report["primal"] >= dual
-    assert model.evaluate(test).values["accuracy"] == pytest.approx(accuracy, abs=0.005)
+    assert models.evaluate(model, test)["accuracy"] == pytest.approx(accuracy, abs=0.005)

@@ -67,7 +67,7 @@ def test_scores_equal_seqevals_on_any_sequences(scheme):
     gold = [rng.choices(labels_of(scheme), k=rng.randint(1, 7)) for _ in range(200)]
     found = [[t if rng.random() < 0.8 else rng.choice(labels_of(scheme)) for t in s] for s in gold]
     columns = tuple(Column.of(itertools.chain(*tags)) for tags in (gold, found))
-    values = score_tags({"2": columns}, offsets_of(list(map(len, gold)))).values
+    values = score_tags({"2": columns}, offsets_of(list(map(len, gold))))
     as_iobes = [
         [[tag.replace("L", "E").replace("U", "S") for tag in tags] for tags in side]
         for side in (gold, found)

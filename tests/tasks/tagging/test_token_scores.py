@@ -7,14 +7,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from slpy.io.options import ReadOptions
 from slpy.io.reading import read
-from slpy.learn.settings import Settings
-from slpy.learn.trainer import Trainer
-from slpy.tasks.base import TrainingData
 from slpy.tasks.tagging import scores as token_scores
-from slpy.tasks.tagging.model import PosModel, SeqModel
 from slpy.tasks.tagging.scores import TokenScores
+from tests import models
 
 TEMPLATES = {
     "only words": "U\nU1:%x[0,0]\nUbag:%x[-3,0]\nUbag:%x[1,0]\nB",
@@ -24,14 +20,14 @@ TEMPLATES = {
 
 @pytest.fixture(params=["pos", "seq", *TEMPLATES])
 def model_and_text(request, samples, tmp_path):
-    model, name, options = SeqModel, "entities.{}.txt", {}
+    model, name, options = "seq", "entities.{}.txt", {}
     if request.param == "pos":
-        model, name = PosModel, "{}.conllu"
+        model, name = "pos", "{}.conllu"
     elif request.param in TEMPLATES:
         (tmp_path / "templates").write_text(TEMPLATES[request.param])
         options = {"templates": tmp_path / "templates"}
-    train, test = (read(samples / name.format(p), ReadOptions("seq")) for p in ("train", "test"))
-    return model.train(TrainingData(train), Trainer(Settings()), **options), test
+    train, test = (read(samples / name.format(p), models.reading("seq")) for p in ("train", "test"))
+    return models.train(model, train, **options), test
 
 
 def sentences_of(corpus, chosen):
@@ -77,8 +73,8 @@ def test_threads_may_share_a_model(model_and_text, monkeypatch):
 
 def test_a_list_of_words_gets_the_labels_of_its_corpus(samples, monkeypatch):
     monkeypatch.setattr(token_scores, "KEPT_STRINGS", 12)
-    train, test = (read(samples / f"{p}.conllu", ReadOptions("pos")) for p in ("train", "test"))
-    model = PosModel.train(TrainingData(train), Trainer(Settings()))
+    train, test = (read(samples / f"{p}.conllu", models.reading("pos")) for p in ("train", "test"))
+    model = models.train("pos", train)
     scores, words = TokenScores(model.features, model.chains), test.columns["form"].cells()
     for name, expected in model.predict(test).items():
         label = scores.word_labeller(name).label

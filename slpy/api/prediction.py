@@ -1,0 +1,201 @@
+"""`slpy.predict` and `slpy.convert`: from files to files, in bounded memory."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice, pairwise
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from slpy.api.corpora import Paths, listed, read_options
+from slpy.api.destination import Destination, Target
+from slpy.api.estimators.built_in import BuiltIn
+from slpy.api.streaming import Piece, Writer, Written, pieces, write_all
+from slpy.base import limits
+from slpy.base.errors import DataError, UsageError
+from slpy.base.messages import note
+from slpy.base.paths import FilePath
+from slpy.base.wording import flag
+from slpy.data.corpus import Corpus
+from slpy.data.diagnostics.inputs import check_input
+from slpy.data.kinds import Unit
+from slpy.io.options import ReadOptions
+from slpy.io.output_kinds import OutputKind
+from slpy.io.reading import stream_all
+from slpy.io.writing import json_lines, render
+from slpy.parallel.executor import Executor
+from slpy.reports.sizes import Size
+from slpy.tasks.base import Model, answers_format, with_answers
+from slpy.tasks.options import Options
+from slpy.tasks.registry import TaskEntry, task_entry
+from slpy.tasks.stored import load_model
+
+# For n-best lists, about so many labels are held at once.
+_PIECE_LABELS = 2**18
+
+
+def predict(
+    model: BuiltIn[Any] | FilePath,
+    files: Paths,
+    output: FilePath | None = None,
+    *,
+    output_dir: FilePath | None = None,
+    skip_existing: bool = False,
+    output_format: str | None = None,
+    task: str | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    n_jobs: int | None = None,
+    scheduler: str | None = None,
+    **options: Any,
+) -> None:
+    """Annotate files of any size with a trained estimator or its file, as the command does.
+
+    With no `output` or `output_dir`, the answers go to standard output. The keywords are the
+    command's flags.
+    """
+    started, sources = perf_counter(), listed(files)
+    destination = Destination(_name(output), _name(output_dir), skip_existing)
+    executor = Executor(n_jobs, scheduler)
+    path = None if isinstance(model, BuiltIn) else os.fspath(model)
+    trained: Model[Any] = model._model if isinstance(model, BuiltIn) else load_model(model, task)
+    entry = task_entry(task or trained.task)
+    checked, nbest = entry.options.given_to("predict", **options), options.get("nbest")
+    if nbest is not None:
+        if output_format not in (None, "jsonl"):
+            raise UsageError(
+                f"{flag('nbest')} writes JSON Lines, not {flag('output_format', output_format)}"
+            )
+        output_format = "jsonl"
+    elif options.get("target"):
+        raise UsageError(
+            f"{flag('target')} has no effect without {flag('nbest')}: the model knows its columns"
+        )
+    given = {"format": format, "encoding": encoding, "delimiter": delimiter}
+    reading = read_options(entry.name, checked, trained, labelled=False, **given)
+    predictor = Predictor(entry, trained, reading, output_format, nbest, checked)
+    if destination.directory is None:
+        writer, name = predictor.writer, destination.file or "-"
+        source = predictor.read(sources, will_fork=executor.local_processes > 1)
+        source = writer.checked(source, name, sources, *filter(None, [path]))
+        size = write_all(writer.write, source, name, executor)
+    else:
+        with destination.targets(
+            sources, path, reading, predictor.format_for, predictor.kind
+        ) as targets:
+            size = _write_each(predictor, targets, executor)
+    note(f"predicted {size} in {perf_counter() - started:.2f} s")
+
+
+def convert(
+    files: Paths,
+    output: FilePath | None = None,
+    *,
+    output_format: str,
+    format: str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+) -> None:
+    """Write files of any size in another format, as the command does."""
+    sources, name = listed(files), _name(output) or "-"
+    reading = replace(
+        read_options(None, format=format, encoding=encoding, delimiter=delimiter), labelled=None
+    )
+    writer = Writer(partial(_converted, output_format), lambda _: output_format, output_format)
+    source = writer.checked(pieces(stream_all(sources, reading), writer.format_for), name, sources)
+    note(f"converted {write_all(writer.write, source, name, Executor())} to {output_format}")
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """All that a worker needs to answer a piece of input, or a whole file."""
+
+    task: TaskEntry
+    model: Model[Any]
+    reading: ReadOptions
+    output_format: str | None
+    nbest: int | None
+    options: Options
+
+    def read(self, files: Sequence[str], will_fork: bool) -> Iterator[Piece]:
+        check = partial(check_input, model=self.model)
+        source = pieces(stream_all(files, self.reading), self.format_for, check)
+        if self.nbest is not None and self.task.unit is not Unit.LIST:  # its answers are its rows
+            source = _split(source, self.nbest)
+        # A model lays out its weights on first use. If that is before the fork, they are shared.
+        first = list(islice(source, int(will_fork)))
+        if first:
+            self.model.predict(first[0].chunk.corpus[:1])
+        return chain(iter(first), source)
+
+    def format_for(self, corpus: Corpus) -> str:
+        return self.output_format or answers_format(self.task, corpus)
+
+    @property
+    def writer(self) -> Writer:
+        if self.task.unit is Unit.SENTENCE:
+            return Writer(self._answer, self.format_for, self.output_format or "conllu")
+        labels = [label for labels in self.model.label_sets.values() for label in labels]
+        return Writer(self._answer, self.format_for, self.output_format or "labels", labels)
+
+    def kind(self, file: str) -> OutputKind:
+        first = next(self.read([file], will_fork=False), None)
+        return self.writer.kind(first.chunk if first else None)
+
+    def write_target(self, target: Target, executor: Executor | None = None) -> Size:
+        executor = executor or Executor()
+        with target.writing() as path:
+            source = self.read([target.source], will_fork=executor.local_processes > 1)
+            return write_all(self._answer, source, path, executor)
+
+    def _answer(self, piece: Piece) -> Written:
+        corpus = piece.chunk.corpus if piece.groups is None else piece.chunk.corpus[piece.groups]
+        if self.nbest is None:
+            annotated = with_answers(self.task, corpus, self.model.predict(corpus, self.options))
+            data = render(annotated, self.output_format, piece.is_first)
+        else:
+            lists = self.model.candidates(corpus, self.nbest, self.options)
+            data = json_lines({"candidates": [one._asdict() for one in found]} for found in lists)
+        return Written(data, Size.of(corpus))
+
+
+def _name(path: FilePath | None) -> str | None:
+    return None if path is None else os.fspath(path)
+
+
+def _converted(output_format: str, piece: Piece) -> Written:
+    corpus = piece.chunk.corpus
+    return Written(render(corpus, output_format, piece.is_first), Size.of(corpus))
+
+
+def _split(source: Iterator[Piece], count: int) -> Iterator[Piece]:
+    """Smaller pieces, since `count` answers for each row can take far more room than the input."""
+    for piece in source:
+        corpus = piece.chunk.corpus
+        if corpus.n_rows * count <= _PIECE_LABELS:
+            yield piece
+            continue
+        starts, lengths = corpus.offsets[:-1], np.diff(corpus.offsets)
+        if (longest := int(lengths.max())) * count > limits.NBEST_LABELS:
+            raise DataError(
+                f"{corpus.where(int(starts[lengths.argmax()]))}: a sentence of {longest:,} tokens"
+                f" allows at most {flag('nbest', limits.NBEST_LABELS // longest)}"
+            )
+        cuts = np.flatnonzero(np.diff(starts * count // _PIECE_LABELS)) + 1
+        for first, end in pairwise([0, *cuts.tolist(), corpus.n_groups]):
+            yield piece._replace(groups=range(first, end))
+
+
+def _write_each(predictor: Predictor, targets: list[Target], executor: Executor) -> Size:
+    if len(targets) < executor.local_processes:  # too few files to go round: share out chunks
+        return sum((predictor.write_target(target, executor) for target in targets), Size())
+    if executor.scheduler is not None:
+        targets = [target.absolute() for target in targets]
+    elif executor.local_processes > 1:
+        predictor.read([targets[0].source], will_fork=True)
+    with executor.map(predictor.write_target, targets) as outcomes:
+        return sum((outcome.report() for outcome in outcomes), Size())

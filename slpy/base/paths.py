@@ -1,0 +1,5 @@
+"""What names a file."""
+
+from os import PathLike
+
+FilePath = str | PathLike[str]

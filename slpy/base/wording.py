@@ -1,0 +1,30 @@
+"""Text that names an option as a flag in the shell, and as a keyword in Python.
+
+A message carries both spellings between Unicode noncharacters, so it can cross processes as a
+plain string. Each front end picks its own.
+"""
+
+import re
+
+_BOTH = re.compile("\ufdd0(.*?)\ufdd1(.*?)\ufdd2", re.DOTALL)
+_SHORT_FLAGS = {"C": "-C", "model": "-m", "n_jobs": "-j", "output": "-o"}
+
+
+def either(shell: str, python: str) -> str:
+    return f"\ufdd0{in_shell(shell)}\ufdd1{in_python(python)}\ufdd2"
+
+
+def flag(name: str, value: object = None) -> str:
+    """`flag("output_format", "text")` is `--output-format text`, or `output_format='text'`."""
+    shell = _SHORT_FLAGS.get(name) or "--" + name.replace("_", "-")
+    if value is None:
+        return either(shell, name)
+    return either(shell if value is True else f"{shell} {value}", f"{name}={value!r}")
+
+
+def in_shell(text: str) -> str:
+    return _BOTH.sub(r"\1", text)
+
+
+def in_python(text: str) -> str:
+    return _BOTH.sub(r"\2", text)

@@ -1,0 +1,20 @@
+"""`slpy convert`."""
+
+from typing import Any
+
+from slpy.cli import flags
+from slpy.cli.command import Paths, command
+
+
+@command(
+    flags.FILES,
+    flags.output_format(required=True),
+    flags.OUTPUT,
+    *flags.reading(None),
+    examples=["convert wsj/*.mrg --output-format conllu -o wsj.conllu"],
+)
+def convert(files: Paths, **given: Any) -> None:
+    """Write files in another format."""
+    from slpy.api.prediction import convert
+
+    convert(files or "-", **given)

@@ -1,0 +1,35 @@
+"""`slpy TASK predict`."""
+
+from typing import Any
+
+import click
+
+from slpy.cli import flags
+from slpy.cli.command import Paths, command, task_examples
+from slpy.tasks.registry import TaskEntry
+
+
+def for_task(task: TaskEntry) -> click.Command:
+    @command(
+        flags.FILES,
+        flags.model("The model to use."),
+        flags.OUTPUT,
+        *flags.OUTPUT_DIR,
+        flags.output_format(),
+        *flags.of_task(task, "predict"),
+        *flags.reading(task.unit),
+        flags.jobs("Processes"),
+        flags.SCHEDULER,
+        examples=task_examples(
+            task,
+            "{task} predict -m {task}.slpy test.{ext} > out",
+            "{task} predict -m {task}.slpy corpus/*.{ext} --output-dir done -j 4",
+        ),
+    )
+    def predict(files: Paths, **given: Any) -> None:
+        """Label files, or standard input as it arrives."""
+        from slpy.api.prediction import predict
+
+        predict(files=files or "-", task=task.name, **given)
+
+    return predict

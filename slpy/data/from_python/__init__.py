@@ -1,0 +1,1 @@
+"""Corpora from the lists, dicts and matrices that users have in Python."""

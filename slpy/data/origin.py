@@ -1,0 +1,61 @@
+"""Where a corpus came from: for messages, and to write it back as its files spell it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from slpy.base.arrays import Offsets, offsets_of
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """All that was read, and which part of it a corpus holds."""
+
+    format: str = "python"
+    # The format in which its answers are written, unless another is asked for.
+    output_format: str = "conllu"
+    # [row that was read], its line; and each file's name with its first row.
+    lines: Offsets = field(default_factory=lambda: np.empty(0, np.int64))
+    files: Sequence[tuple[str, int]] = ()
+    # The text that was read, as io/chunk.py has it, with the number of groups in each piece.
+    chunks: Sequence[tuple[Any, int]] = ()
+    # [row] and [group] of the corpus: their places among those read. None if it holds them all.
+    rows: Offsets | None = None
+    groups: Offsets | None = None
+
+    def where(self, row: int) -> str:
+        row = row if self.rows is None else int(self.rows[row])
+        name = next(name for name, first in reversed(self.files) if first <= row)
+        return f"{name}:{self.lines[row]}"
+
+    def take(self, rows: Offsets, groups: Offsets) -> "Origin":
+        if self.rows is not None and self.groups is not None:
+            rows, groups = self.rows[rows], self.groups[groups]
+        return replace(self, rows=rows, groups=groups)
+
+    @staticmethod
+    def join(parts: Sequence["Origin"]) -> "Origin":
+        if not all(part.files for part in parts):
+            return Origin(output_format=parts[0].output_format)
+        n_rows = [len(part.lines) for part in parts]
+        n_groups = [sum(size for _, size in part.chunks) for part in parts]
+        is_whole = all(part.rows is None for part in parts)
+        return replace(
+            parts[0],
+            lines=np.concatenate([part.lines for part in parts]),
+            files=[
+                (name, start + first)
+                for part, start in zip(parts, offsets_of(n_rows).tolist(), strict=False)
+                for name, first in part.files
+            ],
+            chunks=[chunk for part in parts for chunk in part.chunks],
+            rows=None if is_whole else _joined([part.rows for part in parts], n_rows),
+            groups=None if is_whole else _joined([part.groups for part in parts], n_groups),
+        )
+
+
+def _joined(places: list[Offsets | None], sizes: list[int]) -> Offsets:
+    parts = zip(places, sizes, offsets_of(sizes), strict=False)
+    return np.concatenate([start + (np.arange(n) if p is None else p) for p, n, start in parts])

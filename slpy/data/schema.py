@@ -1,0 +1,187 @@
+"""The roles of columns: which a model reads, which it predicts, and where a corpus has them.
+
+Files name their columns in several ways. This is the one place that translates, so a model only
+ever sees its own inputs, under the names that they had in training.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from slpy.base.errors import DataError
+from slpy.base.printable import quote
+from slpy.base.state import State, require, stored_strings
+from slpy.base.wording import either, flag
+from slpy.data.column import BLANK, Column
+from slpy.data.corpus import Corpus
+from slpy.data.kinds import LABEL, TAG_COLUMNS, Naming, Unit
+from slpy.data.matrix_columns import MatrixColumns
+
+
+@dataclass(frozen=True)
+class Schema:
+    """Which columns a model reads and predicts. It is chosen in training, and stored."""
+
+    unit: Unit
+    # That of the training data.
+    naming: Naming
+    # With none, the model reads the corpus's own feature vectors.
+    inputs: tuple[str, ...]
+    targets: tuple[str, ...]
+    # The input that plain text can stand for: a sentence's words, or a document's text.
+    word: str | None = None
+    matrix: MatrixColumns = field(default_factory=MatrixColumns)
+
+    def select(self, corpus: Corpus) -> Corpus:
+        """The corpus with only the inputs, so that no gold answer can reach a prediction."""
+        corpus = as_unit(corpus, self.unit)
+        if (has_vectors := corpus.vectors is not None) == bool(self.inputs):
+            kinds = ["text", "feature vectors"]
+            raise DataError(
+                f"{corpus.start}: this is {kinds[has_vectors]}, but the model was trained on"
+                f" {kinds[not has_vectors]}"
+            )
+        if corpus.vectors:
+            self.matrix.check(corpus.vectors.matrix)
+        columns = {name: corpus.columns[self.source(corpus, name)] for name in self.inputs}
+        return replace(corpus, columns=columns, answers={})
+
+    def source(self, corpus: Corpus, name: str) -> str:
+        """The corpus's name for one of the inputs."""
+        found = name
+        if corpus.naming is Naming.HEADER:
+            if self.inputs == ("text",) and len(corpus.columns) == 1:
+                (found,) = corpus.columns
+        elif name == self.word and corpus.naming is Naming.NUMBERS:
+            is_wide = name in corpus.columns or "2" in corpus.columns
+            found = name if name.isdigit() and is_wide else "1"
+        elif name == self.word:
+            found = "text" if self.unit is Unit.EXAMPLE else "form"
+        elif self.naming is Naming.HEADER:
+            raise DataError(
+                f"{corpus.start}: this is plain text, but the model reads a table; give it one"
+                f" whose header names {', '.join(map(quote, self.inputs))}"
+            )
+        elif name == "upos" and name not in corpus.columns:
+            # A format with room for one tag calls it XPOS, whichever kind it holds.
+            found = name if "xpos" in (*self.inputs, *self.targets) else "xpos"
+        if found not in corpus.columns:
+            raise lacking(corpus, name, "is missing")
+        return found
+
+    def grown_for(self, corpus: Corpus) -> Self:
+        """For training on this corpus, whose matrix may have further columns."""
+        matrix = self.matrix.extended(corpus.vectors.matrix) if corpus.vectors else self.matrix
+        return (
+            replace(self, naming=corpus.naming, matrix=matrix)
+            if self.word or corpus.vectors
+            else self
+        )
+
+    def label_columns(self, corpus: Corpus) -> dict[str, Column]:
+        """The columns of sentences in which there may be labels for the targets."""
+        read = {self.source(corpus, name) for name in self.inputs}
+        names = corpus.columns if corpus.naming is Naming.NUMBERS else (*TAG_COLUMNS, LABEL)
+        return {n: corpus.columns[n] for n in names if n in corpus.columns and n not in read}
+
+    @property
+    def named_columns(self) -> tuple[str, ...]:
+        """The names by which a reader can tell a file that is laid out as in training."""
+        if self.naming is Naming.HEADER:
+            return *self.targets, *self.inputs
+        return self.inputs if self.unit is Unit.SENTENCE else ()
+
+    def shares_names_with(self, corpus: Corpus) -> bool:
+        return self.naming is corpus.naming is Naming.CONLLU
+
+    def state(self) -> State:
+        return {
+            "naming": self.naming.value,
+            "inputs": list(self.inputs),
+            "targets": list(self.targets),
+            "word": self.word,
+            "matrix": self.matrix.state(),
+        }
+
+    @classmethod
+    def from_state(cls, state: State, unit: Unit) -> Self:
+        inputs, targets = (tuple(stored_strings(state[key])) for key in ("inputs", "targets"))
+        require(targets and state["word"] in (None, *inputs[:1]))
+        require(len({*inputs}) == len(inputs) and len({*targets}) == len(targets))
+        matrix = MatrixColumns.from_state(state["matrix"])
+        return cls(unit, Naming(state["naming"]), inputs, targets, state["word"], matrix)
+
+
+def match_labels(
+    columns: Mapping[str, Column], known: Mapping[str, Collection[str]], by_name: bool
+) -> dict[str, str]:
+    """Which of the `known` sets of labels each column holds. No set is taken twice.
+
+    Outside CoNLL-U a name such as `xpos` does not say what tags a column holds, but the tags do.
+    """
+    found = {name: name for name in columns if name in known and (by_name or name.isdigit())}
+    fits = {
+        (name, other): (_known_share(column, labels), name == other)
+        for name, column in ({} if by_name else columns).items()
+        for other, labels in known.items()
+    }
+    for name, other in sorted(fits, key=fits.__getitem__, reverse=True):
+        if name not in found and other not in found.values():
+            found[name] = other
+    return {name: found[name] for name in columns if name in found}
+
+
+def as_unit(corpus: Corpus, unit: Unit) -> Corpus:
+    """Vectors with a `qid` may be read before it is known what the groups stand for."""
+    if corpus.unit is unit:
+        return corpus
+    if corpus.vectors and unit is Unit.EXAMPLE:
+        origin = replace(corpus.origin, output_format="labels")
+        return replace(corpus, offsets=np.arange(corpus.n_rows + 1), unit=unit, origin=origin)
+    if corpus.vectors and corpus.unit is not Unit.EXAMPLE:
+        output_format = "labels" if unit is Unit.LIST else "columns"
+        return replace(
+            corpus, unit=unit, origin=replace(corpus.origin, output_format=output_format)
+        )
+    raise DataError(
+        f"{corpus.start}: this was read as {corpus.unit.value[0]}s, but the task takes"
+        f" {unit.value[0]}s; name the task to slpy.read"
+    )
+
+
+def lacking(corpus: Corpus, name: str, fault: str) -> DataError:
+    """The error for an input that a corpus does not supply."""
+    if corpus.naming is Naming.HEADER:
+        return no_such_column(corpus, name, "which the model reads")
+    remedy = f"supply it, or train with a {flag('use')} that leaves it out"
+    if name.isdigit():
+        remedy = f"supply it, or train with {flag('use', 1)}"
+    elif name in TAG_COLUMNS:
+        tag = either("run `slpy pos predict` first, with", "annotate the input first, with")
+        remedy = f"{tag} a tagger whose {flag('target')} has {name}"
+        if corpus.naming is not Naming.CONLLU:
+            remedy += either(", and --output-format conllu", "")
+    return DataError(
+        f"{corpus.where(0)}: the model reads {spoken(name)}, which {fault} here; {remedy}"
+    )
+
+
+def no_such_column(corpus: Corpus, name: str, role: str) -> DataError:
+    if corpus.naming is not Naming.HEADER:
+        found = f"the columns are {', '.join(corpus.columns)}"
+        return DataError(f"{corpus.start}: there is no column {name}, {role}; {found}")
+    where = f"{corpus.name}:1" if corpus.origin.files else corpus.name
+    found = f"the header names {', '.join(map(quote, corpus.columns))}"
+    return DataError(f"{where}: there is no column {quote(name)}, {role}; {found}")
+
+
+def spoken(name: str) -> str:
+    """A column of sentences, as a message names it."""
+    return f"column {name}" if name.isdigit() or name == LABEL else name.upper()
+
+
+def _known_share(column: Column, labels: Collection[str]) -> float:
+    is_known = column.matches((set(labels) - {BLANK}).__contains__)
+    return float(is_known.mean()) if len(is_known) else 0.0

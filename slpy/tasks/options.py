@@ -1,0 +1,96 @@
+"""How a task declares its own options. The CLI's help reads them, so this imports no NumPy."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import Field, dataclass, field, fields, replace
+from enum import Enum, auto
+from numbers import Integral
+from typing import Any, Self
+
+from slpy.base.errors import UsageError
+from slpy.base.wording import flag
+
+LONGEST_NBEST = 1000
+
+
+class Kind(Enum):
+    COLUMNS = auto()
+    FILE = auto()
+    SWITCH = auto()
+    NBEST = auto()
+
+
+def option(kind: Kind | tuple[Any, ...], **help: str) -> Any:
+    """A field that is None unless given. `kind` may list the choices.
+
+    The other keywords name the commands that take it (train, predict, evaluate), with their help.
+    """
+    return field(default=None, metadata={"kind": kind, "help": help})
+
+
+def nbest_option() -> Any:
+    return option(Kind.NBEST, predict="Write the K best answers with their scores, as JSON Lines.")
+
+
+def no_scale_option() -> Any:
+    return option(Kind.SWITCH, train="Use feature values as they are: the textbook objective.")
+
+
+@dataclass(frozen=True)
+class Options:
+    """Each field of a subclass is a flag in the shell, and a keyword of that name in Python."""
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            if (value := getattr(self, each.name)) is not None:
+                object.__setattr__(self, each.name, _checked(each, value))
+
+    @classmethod
+    def fields_for(cls, command: str) -> "list[Field[Any]]":
+        return [each for each in fields(cls) if command in each.metadata["help"]]
+
+    @classmethod
+    def given_to(cls, command: str, **keywords: Any) -> Self:
+        """A keyword that is None or False counts as not given."""
+        known = [each.name for each in cls.fields_for(command)]
+        given = {name: x for name, x in keywords.items() if x is not None and x is not False}
+        if unknown := [name for name in given if name not in known]:
+            others = f"; it takes {', '.join(map(flag, known))}" * bool(known)
+            raise UsageError(f"{flag(unknown[0])} does not apply to this task's {command}{others}")
+        return cls(**{name: value for name, value in keywords.items() if name in known})
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The paths among the options."""
+        values = {f.name: getattr(self, f.name) for f in fields(self) if _is(f, Kind.FILE)}
+        return {
+            name: os.fspath(x) for name, x in values.items() if isinstance(x, str | os.PathLike)
+        }
+
+    @property
+    def named_columns(self) -> tuple[str, ...]:
+        lists = (getattr(self, f.name) for f in fields(self) if _is(f, Kind.COLUMNS))
+        return tuple(name for names in lists for name in names or ())
+
+    def with_real_paths(self) -> Self:
+        """For processes that may have another directory."""
+        return replace(self, **{name: os.path.realpath(path) for name, path in self.files.items()})
+
+
+def _is(each: "Field[Any]", kind: Kind) -> bool:
+    return each.metadata["kind"] is kind
+
+
+def _checked(each: "Field[Any]", value: Any) -> Any:
+    kind, name = each.metadata["kind"], flag(each.name)
+    if kind is Kind.COLUMNS:
+        names = value.split(",") if isinstance(value, str) else value
+        return tuple(str(x).strip() for x in (names if isinstance(names, Iterable) else [names]))
+    if kind is Kind.NBEST and not (
+        isinstance(value, Integral) and 1 <= int(value) <= LONGEST_NBEST
+    ):
+        raise UsageError(f"{name} must be a whole number from 1 to {LONGEST_NBEST}, not {value!r}")
+    choices = (False, True) if kind is Kind.SWITCH else kind
+    if isinstance(choices, tuple) and value not in choices:
+        raise UsageError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}")
+    return value

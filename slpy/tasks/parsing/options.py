@@ -1,0 +1,27 @@
+"""The options of `dep`."""
+
+from dataclasses import dataclass
+
+from slpy.tasks.options import Kind, Options, option
+
+USABLE = ("lemma", "upos", "xpos", "feats")
+
+
+@dataclass(frozen=True)
+class ParserOptions(Options):
+    use: tuple[str, ...] | None = option(
+        Kind.COLUMNS,
+        train=f"The columns to read beside the word: any of {','.join(USABLE)}.  [default: the"
+        " filled ones of upos,xpos]",
+    )
+    order: int | None = option(
+        (1, 2), train="1 scores single arcs; 2 adds siblings and grandparents.  [default: 2]"
+    )
+    projective: bool | None = option(Kind.SWITCH, train="Allow projective trees only.")
+    punct: str | None = option(
+        ("keep", "conllx", "ptb", "upos"),
+        evaluate="Which punctuation to leave out.  [default: keep]",
+    )
+    subtypes: bool | None = option(
+        Kind.SWITCH, evaluate="Compare whole relation names, such as nmod:poss."
+    )

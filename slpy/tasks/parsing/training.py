@@ -1,0 +1,126 @@
+"""From a treebank to a parser: the choice of columns, then the heads, then the relations."""
+
+from dataclasses import replace
+
+from slpy.base.arrays import Doubles, run_sums
+from slpy.base.errors import DataError, UsageError
+from slpy.base.messages import note, warn
+from slpy.base.wording import flag
+from slpy.data.checks import checked_heads, first_true
+from slpy.data.corpus import Corpus
+from slpy.data.diagnostics.inputs import check_input
+from slpy.data.diagnostics.labels import are_alien_relations, warn_of_blank_sentences
+from slpy.data.kinds import Unit
+from slpy.data.schema import Schema
+from slpy.learn.trainer import Trainer
+from slpy.tasks.base import TrainingData
+from slpy.tasks.parsing.heads import HeadFinder
+from slpy.tasks.parsing.model import TAGS, ParserModel
+from slpy.tasks.parsing.options import USABLE, ParserOptions
+from slpy.tasks.parsing.relations import Labeller
+from slpy.tasks.parsing.treebank import Treebank
+
+_TREE = ("head", "deprel")
+
+
+def train(
+    data: TrainingData, trainer: Trainer, options: ParserOptions, init: ParserModel | None
+) -> ParserModel:
+    checked_heads(data.corpus)
+    schema = _schema(data.corpus, options, init)
+    use = schema.inputs[1:]
+    trees = _treebank(data.corpus, schema, data.example_weights)
+    tags = {
+        name: sorted(
+            {*(init.tags[name] if init else ()), *trees.corpus.columns[name].compact().strings}
+        )
+        for name in TAGS
+        if name in use
+    }
+    warn_of_blank_sentences(trees.corpus, [*tags, "deprel"])
+    _note_several_roots(trees)
+    if init:
+        finder, labeller = init.finder, init.labeller
+    else:
+        finder = HeadFinder.untrained(
+            trees.words, use, options.order or 2, bool(options.projective)
+        )
+        labeller = None
+    if trees.relations:
+        labeller = (labeller or Labeller.untrained(trees.words, use)).with_room_for(trees)
+    model = ParserModel(
+        replace(schema, targets=_TREE[: 1 + bool(labeller)]), tags, finder, labeller
+    )
+    dev = _dev(data.dev, model, trees) if data.dev else None
+    model.finder = finder = finder.trained(trees, dev, trainer)
+    if labeller and trees.relations and trainer.interrupted:
+        model.labeller = labeller.trained_on_sample(trees)
+    elif labeller and trees.relations:
+        model.labeller = labeller.trained(
+            trees, (dev, finder.heads(dev.words)) if dev else None, trainer
+        )
+    return model
+
+
+def _schema(corpus: Corpus, options: ParserOptions, init: ParserModel | None) -> Schema:
+    use = None if options.use is None else _checked_use(options.use)
+    if init:
+        _check_unchanged(init, replace(options, use=use))
+        use = init.schema.inputs[1:]
+    elif use is None:
+        use = tuple(name for name in TAGS if corpus.filled(name))
+        if not use:
+            warn(f"{corpus.name}: there are no tags, and words alone make a poor parser")
+    for name in use:
+        if not corpus.filled(name):
+            fault = "all _" if name in corpus.columns else "missing"
+            remedy = "train anew without it" if init else f"leave it out of {flag('use')}"
+            raise DataError(
+                f"{corpus.where(0)}: the parser reads the {name.upper()} column, which is {fault};"
+                f" fill it in, or {remedy}"
+            )
+    return Schema(Unit.SENTENCE, corpus.naming, ("form", *use), _TREE, "form")
+
+
+def _checked_use(use: tuple[str, ...]) -> tuple[str, ...]:
+    """The names in a fixed order. The word is always read, so "form" alone means no others."""
+    names = set(" ".join(use).lower().split())
+    if unknown := sorted(names - {"form", *USABLE}):
+        raise UsageError(
+            f"the parser cannot use {unknown[0]!r}; it can use form, {', '.join(USABLE)}"
+        )
+    return tuple(name for name in USABLE if name in names)
+
+
+def _check_unchanged(init: ParserModel, options: ParserOptions) -> None:
+    for name, value in init.options.items():
+        if getattr(options, name) not in (None, value):
+            shown = ",".join(value or ["form"]) if name == "use" else value
+            how = f"without {flag(name)}" if value is False else f"with {flag(name, shown)}"
+            raise UsageError(
+                f"the initial model was trained {how}, which cannot change; leave {flag(name)} out"
+            )
+
+
+def _treebank(corpus: Corpus, schema: Schema, weights: Doubles | None = None) -> Treebank:
+    gold = {name: corpus.columns[name] for name in _TREE if name in corpus.columns}
+    return Treebank.of(schema.select(corpus).with_columns(gold), weights)
+
+
+def _dev(corpus: Corpus, model: ParserModel, training: Treebank) -> Treebank:
+    check_input(corpus, model, is_labelled=True)
+    dev = _treebank(corpus, model.schema)
+    if training.relations and model.labeller:
+        if not dev.relations:
+            raise DataError(f"{corpus.where(0)}: there are no relations to score")
+        if are_alien_relations(dev.relations, model.labeller.labels):
+            warn(f"{corpus.name}: few relations occur in training; are the sets the same?")
+    return dev
+
+
+def _note_several_roots(data: Treebank) -> None:
+    """Some treebanks mean it, and in others it is a slip."""
+    corpus = data.corpus
+    if (group := first_true(run_sums(data.heads == 0, corpus.offsets) > 1)) is not None:
+        where = corpus.where(int(corpus.offsets[group]))
+        note(f"{where}: this tree has several roots, so the parser's trees may too")

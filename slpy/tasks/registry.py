@@ -1,0 +1,115 @@
+"""The one table of tasks. The CLI's help reads it, so it imports no NumPy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any
+
+from slpy.base.errors import UsageError
+from slpy.data.kinds import LABEL, Unit
+from slpy.tasks.multiclass.options import ClassifierOptions
+from slpy.tasks.options import Options
+from slpy.tasks.parsing.options import ParserOptions
+from slpy.tasks.reranking.options import RerankerOptions
+from slpy.tasks.tagging.options import SeqOptions, TaggerOptions
+
+
+@dataclass(frozen=True)
+class TaskEntry:
+    """What is known of a task without importing it."""
+
+    name: str
+    summary: str
+    # Its folder in slpy.tasks, which has `model.MODEL`, `training.train` and `metrics.compare`.
+    folder: str
+    # Its class in `slpy`.
+    estimator: str
+    options: type[Options]
+    unit: Unit
+    # Of the files in the help's examples.
+    extension: str
+    commands: tuple[str, ...] = ("train", "predict", "evaluate", "tune")
+    # The values of C that `tune` tries.
+    grid: tuple[float, ...] = (0.003, 0.01, 0.03, 0.1, 0.3, 1)
+    # Whether it reads a column file as Malt-TAB. With None, if the file has a column of heads.
+    malt_tab: bool | None = None
+    # By input format, the format of its answers, where that is not the input's usual one.
+    outputs: Mapping[str, str] = field(default_factory=dict)
+    # The column that gets the answers for a target which is none of CoNLL-U's.
+    answer_column: str = LABEL
+
+    def part(self, name: str) -> Any:
+        return resolve_name(f"slpy.tasks.{self.folder}.{name}")
+
+
+TUNING_FOLDS = 5
+JACKKNIFE_FOLDS = 10
+# The best C varies widely with the number of features and the noise.
+_WIDE_GRID = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
+
+_ENTRIES = (
+    TaskEntry(
+        "pos",
+        "Part-of-speech and morphological tagging.",
+        "tagging",
+        "Tagger",
+        TaggerOptions,
+        Unit.SENTENCE,
+        "conllu",
+        commands=(*TaskEntry.commands, "jackknife"),
+        answer_column="xpos",
+    ),
+    TaskEntry(
+        "seq",
+        "Sequence labelling: chunks, entities, your own features.",
+        "tagging",
+        "Tagger",
+        SeqOptions,
+        Unit.SENTENCE,
+        "txt",
+        malt_tab=False,
+        outputs={"text": "columns"},
+    ),
+    TaskEntry(
+        "dep",
+        "Labelled dependency parsing.",
+        "parsing",
+        "Parser",
+        ParserOptions,
+        Unit.SENTENCE,
+        "conllu",
+        grid=(0.001, 0.003, 0.01, 0.03),
+        malt_tab=True,
+        outputs={"slash": "conllu", "two-line": "conllu"},
+    ),
+    TaskEntry(
+        "multiclass",
+        "Cost-sensitive classification of vectors or documents.",
+        "multiclass",
+        "Classifier",
+        ClassifierOptions,
+        Unit.EXAMPLE,
+        "tsv",
+        grid=_WIDE_GRID,
+    ),
+    TaskEntry(
+        "rerank",
+        "Choosing the best of n candidates.",
+        "reranking",
+        "Reranker",
+        RerankerOptions,
+        Unit.LIST,
+        "nbest",
+        grid=_WIDE_GRID,
+        answer_column="chosen",
+    ),
+)
+TASKS = {entry.name: entry for entry in _ENTRIES}
+# A user's own structure, which has no commands.
+CUSTOM = "custom"
+
+
+def task_entry(name: str) -> TaskEntry:
+    if name not in TASKS:
+        raise UsageError(f"task must be one of {', '.join(TASKS)}, not {name!r}")
+    return TASKS[name]

@@ -1,0 +1,48 @@
+"""The options of `pos` and `seq`, which differ only in the columns that they take by default."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from slpy.base.paths import FilePath
+from slpy.tasks.options import Kind, Options, nbest_option, no_scale_option, option
+
+_TAGS = "any of upos,xpos,feats, or a column's number.  [default: the filled ones of upos,xpos]"
+
+
+@dataclass(frozen=True)
+class TaggerOptions(Options):
+    # Whether, in a column file, the target is the last column and all before it are read.
+    takes_all_columns: ClassVar[bool] = False
+
+    target: tuple[str, ...] | None = option(
+        Kind.COLUMNS,
+        train=f"The columns to learn: {_TAGS}",
+        predict="The column that --nbest lists.  [default: the model's first]",
+        evaluate=f"The columns to score: {_TAGS}",
+    )
+    use: tuple[str, ...] | None = option(
+        Kind.COLUMNS, train="The columns to read.  [default: the word]"
+    )
+    templates: FilePath | None = option(
+        Kind.FILE, train="CRF++ templates, instead of the built-in features."
+    )
+    no_scale: bool | None = no_scale_option()
+    nbest: int | None = nbest_option()
+    keep_labels: bool | None = option(
+        Kind.SWITCH, predict="Keep the input's labels, and fill in those that are _."
+    )
+
+
+@dataclass(frozen=True)
+class SeqOptions(TaggerOptions):
+    takes_all_columns = True
+
+    target: tuple[str, ...] | None = option(
+        Kind.COLUMNS,
+        train="The number of the column to learn.  [default: the last]",
+        predict="The column that --nbest lists.  [default: the model's first]",
+        evaluate="The number of the column to score.  [default: the last]",
+    )
+    use: tuple[str, ...] | None = option(
+        Kind.COLUMNS, train="The numbers of the columns to read.  [default: left of the target]"
+    )

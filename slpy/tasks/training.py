@@ -1,0 +1,37 @@
+"""How to train a model of any built-in task, whatever the data."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from slpy.data.schema import as_unit
+from slpy.learn.settings import Settings
+from slpy.learn.trainer import Observer, Trainer
+from slpy.tasks.base import Model, TrainingData
+from slpy.tasks.options import Options
+from slpy.tasks.registry import TaskEntry
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A task with its options and settings. It can be sent to another process."""
+
+    task: TaskEntry
+    settings: Settings
+    options: Options
+    init: Model[Any] | None = None
+
+    def train(
+        self, data: TrainingData, observer: Observer | None = None, survive_interrupt: bool = False
+    ) -> Model[Any]:
+        return self.train_with(data, Trainer(self.settings, observer, survive_interrupt))
+
+    def train_with(self, data: TrainingData, trainer: Trainer) -> Model[Any]:
+        data.corpus.check_not_empty("train on")
+        data = replace(data, corpus=as_unit(data.corpus, self.task.unit))
+        if data.dev is not None:
+            data.dev.check_not_empty("score")
+            data = replace(data, dev=as_unit(data.dev, self.task.unit))
+        model: Model[Any] = self.task.part("training:train")(data, trainer, self.options, self.init)
+        model.task, model.format = self.task.name, data.corpus.format
+        model.training, model.interrupted = trainer.reports, trainer.interrupted
+        return model
