@@ -2,6 +2,8 @@ from slpy._ext.features.emission import Emissions
 from slpy._ext.problems.problem import Problem
 from slpy.base.arrays import Ids, Offsets, ShortIds
 
+FEW_LABELS: int
+
 class ChainProblem(Problem):
     def __init__(
         self,

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import slpy
+from slpy._ext.problems import chain as compiled_chain
 from slpy.base.arrays import offsets_of
 from slpy.data.column import Column
 from slpy.features.weights import Items
@@ -56,7 +57,9 @@ def as_tagger_input(X, Y):
 
 @pytest.mark.parametrize("seed", range(10))
 @pytest.mark.parametrize("sparse", [False, True])
-def test_loss_augmented_decoding_equals_exhaustive_search(seed, sparse, monkeypatch):
+@pytest.mark.parametrize("shortcuts", [False, True])
+def test_loss_augmented_decoding_equals_exhaustive_search(seed, sparse, shortcuts, monkeypatch):
+    monkeypatch.setattr(compiled_chain, "FEW_LABELS", 0)
     if sparse:
         monkeypatch.setattr(chain_module, "FULL_ROW_LABELS", 0)
         monkeypatch.setattr(chain_module, "FULL_TRANSITION_SHARE", 1)
@@ -90,7 +93,11 @@ def test_loss_augmented_decoding_equals_exhaustive_search(seed, sparse, monkeypa
             task.outputs(x),
             key=lambda y: task.features(x, y) @ dense(w) + scale * task.loss(wanted, y),
         )
+        training.problem.allow_shortcuts(False)
         loss, d = training.problem.probe(example, w, scale)
+        if shortcuts:  # that search noted candidates, among which the best labels are
+            training.problem.allow_shortcuts(True)
+            loss, d = training.problem.probe(example, w, scale)
         expected = (task.features(x, wanted) - task.features(x, best)) * exists
         assert scale * loss - d @ w == pytest.approx(
             scale * task.loss(wanted, best) - expected @ dense(w), abs=1e-4
@@ -98,6 +105,14 @@ def test_loss_augmented_decoding_equals_exhaustive_search(seed, sparse, monkeypa
         if not sparse:
             assert loss == task.loss(wanted, best)
             assert (dense(d) == expected).all()
+
+
+def test_shortcuts_reach_the_same_optimum(monkeypatch):
+    monkeypatch.setattr(compiled_chain, "FEW_LABELS", 0)
+    X, Y = sentences(1)
+    tagger = slpy.Tagger(solver="dcd", C=3, tol=1e-4, epochs=3000).fit(*as_tagger_input(X, Y))
+    optimum = Objective(DenseChain(), X, Y, 3, "l2").optimum()
+    assert tagger.primal_ == pytest.approx(optimum, rel=2e-4)
 
 
 @pytest.mark.parametrize(("solver", "n_jobs"), [("dcd", 1), ("demi-dcd", 2)])

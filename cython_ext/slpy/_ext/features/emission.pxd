@@ -39,6 +39,12 @@ cdef class Emissions:
     ) except -1 nogil
     # Writes `width` scores, of which the first n_labels count.
     cdef void score(self, Py_ssize_t item, const float* w, float* scores) noexcept nogil
+    # The same, but only the scores of these labels mean anything.
+    cdef void score_some(
+        self, Py_ssize_t item, const float* w, const uint16_t* labels, Py_ssize_t count,
+        float* scores,
+    ) noexcept nogil
+    cdef void _add_short_rows(self, Py_ssize_t item, const float* w, float* scores) noexcept nogil
     # Hints that these items are about to be scored, and that this one is next.
     cdef void fetch_items(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil
     cdef void fetch_rows(self, Py_ssize_t item, const float* w) noexcept nogil

@@ -115,10 +115,6 @@ cdef class Emissions:
         cdef const int64_t* bounds = &self.bounds[2 * item]
         cdef const int32_t* addresses = &self.addresses[0]
         cdef const float* values = &self.values[bounds[0]] if self.has_values else NULL
-        cdef const uint16_t* labels
-        cdef const float* cells
-        cdef float value
-        cdef Py_ssize_t k
         if self.base_rows:
             sum_two_tables(
                 scores, self.width, w, addresses + bounds[0], bounds[1] - bounds[0],
@@ -126,6 +122,37 @@ cdef class Emissions:
             )
         else:
             sum_rows(scores, self.width, w, addresses + bounds[0], values, bounds[1] - bounds[0])
+        self._add_short_rows(item, w, scores)
+
+    cdef void score_some(
+        self, Py_ssize_t item, const float* w, const uint16_t* labels, Py_ssize_t count,
+        float* scores,
+    ) noexcept nogil:
+        cdef const int64_t* bounds = &self.bounds[2 * item]
+        cdef const int32_t* addresses = &self.addresses[0]
+        cdef const float* values = &self.values[0] if self.has_values else NULL
+        cdef const float* column
+        cdef Py_ssize_t wanted, k
+        cdef float total
+        for wanted in range(count):
+            column, total = w + labels[wanted], 0
+            for k in range(bounds[0], bounds[1]):
+                total += column[addresses[k]] * values[k] if values else column[addresses[k]]
+            for k in range(item * self.base_rows, (item + 1) * self.base_rows):
+                total += self.base[self.base_starts[k] + labels[wanted]]
+            scores[labels[wanted]] = total
+        self._add_short_rows(item, w, scores)
+
+    cdef inline void _add_short_rows(
+        self, Py_ssize_t item, const float* w, float* scores
+    ) noexcept nogil:
+        cdef const int64_t* bounds = &self.bounds[2 * item]
+        cdef const int32_t* addresses = &self.addresses[0]
+        cdef const float* values = &self.values[bounds[0]] if self.has_values else NULL
+        cdef const uint16_t* labels
+        cdef const float* cells
+        cdef float value
+        cdef Py_ssize_t k
         for k in range(bounds[1], bounds[2]):
             cells, labels = w + addresses[k], &self.cell_labels[addresses[k] - self.first_cell]
             value = values[k - bounds[0]] if values else 1

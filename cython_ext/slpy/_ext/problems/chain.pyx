@@ -2,17 +2,31 @@
 
 The weights are the emissions' and then one for each listed transition. A record is a position
 and a label for each token that is wrong.
+
+With many labels, a full search notes each token's best few. While the solver allows shortcuts,
+most searches look only at those candidates.
 """
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t
 
 from slpy._ext.base.buffer cimport Record
 from slpy._ext.base.difference cimport Difference, Term
 from slpy._ext.base.system cimport prefetch
+from slpy._ext.base.vector cimport places_above, row_max
+from slpy._ext.decode.candidate_viterbi cimport Candidates, CandidateViterbi, Column, add_best
 from slpy._ext.decode.viterbi cimport Viterbi
 from slpy._ext.features.emission cimport Emissions
 from slpy._ext.problems.problem cimport Problem
+
+import numpy as np
+
+# With up to so many labels, a full search is quick enough.
+FEW_LABELS = 128
+# A sentence gets a full search once in so many times.
+cdef int REFRESH_EVERY = 4
+# A candidate scores within this much of the best label, where a wrong label costs 1.
+cdef float MARGIN = 0.5
 
 
 @cython.final
@@ -27,40 +41,117 @@ cdef class ChainProblem(Problem):
     cdef const int32_t[::1] gold
     cdef Viterbi viterbi
     cdef tuple arguments
+    cdef bint takes_shortcuts
+    # None until shortcuts are first taken.
+    cdef CandidateViterbi candidate_viterbi
+    # [token], and [sentence]: how many more searches may rely on its candidates.
+    cdef Candidates* candidates
+    cdef uint16_t[:, ::1] candidate_memory
+    cdef uint8_t[::1] shortcuts_left
+    # [label], scratch.
+    cdef float[::1] label_scores
+    cdef uint16_t[::1] found
 
     def __init__(self, Emissions emissions, offsets, gold, transitions):
         self.arguments = emissions, offsets, gold, transitions
         self.emissions, self.offsets, self.gold = emissions, offsets, gold
         self.viterbi = Viterbi(*transitions)
         self.n_examples = len(offsets) - 1
-        # One more, so that there is always a place where the transitions start.
+        # One more, which stays 0: the score of the transitions that are not listed.
         self.n_weights = emissions.n_weights + self.viterbi.labels.shape[0] + 1
 
     def __reduce__(self):
         return ChainProblem, self.arguments
+
+    def allow_shortcuts(self, bint allowed):
+        self.takes_shortcuts = allowed and self.viterbi.n_labels > FEW_LABELS
+        if self.takes_shortcuts and self.candidate_viterbi is None:
+            shape = self.gold.shape[0] + 1, sizeof(Candidates) // sizeof(uint16_t)
+            self.candidate_memory = np.zeros(shape, np.uint16)
+            self.candidates = <Candidates*>&self.candidate_memory[0, 0]
+            self.shortcuts_left = np.zeros(self.n_examples, np.uint8)
+            self.label_scores = np.zeros(self.viterbi.width, np.float32)
+            self.found = np.zeros(self.viterbi.width, np.uint16)
+            self.candidate_viterbi = CandidateViterbi(transition_places(*self.arguments[3]))
 
     cdef int decode(
         self, Py_ssize_t example, const float[::1] w, float loss_scale, Record record
     ) except -1 nogil:
         cdef Py_ssize_t start = self.offsets[example], length = self.offsets[example + 1] - start
         cdef const int32_t* gold = &self.gold[start]
-        cdef float* scores = self.viterbi.lattice(length)
+        cdef const int32_t* path
         cdef int32_t* payload = record.extend(2 * length + 2)
         cdef Py_ssize_t position, size = 0
         self.emissions.fetch_items(start, start + length)
+        if self.takes_shortcuts and self.shortcuts_left[example]:
+            self.shortcuts_left[example] -= 1
+            path = self._search_candidates(start, length, &w[0], loss_scale)
+        else:
+            path = self._search(start, length, &w[0], loss_scale)
+            if self.candidates:
+                self._note_candidates(example)
         for position in range(length):
-            if position + 1 < length:
-                self.emissions.fetch_rows(start + position + 1, &w[0])
-            self.emissions.score(start + position, &w[0], scores)
-            scores[gold[position]] -= loss_scale  # as good as adding it to every other label
-            scores += self.viterbi.width
-        self.viterbi.load(&w[self.emissions.n_weights])
-        self.viterbi.search()
-        for position in range(length):
-            payload[size], payload[size + 1] = position, self.viterbi.path[position]
-            size += 2 * (self.viterbi.path[position] != gold[position])
+            payload[size], payload[size + 1] = position, path[position]
+            size += 2 * (path[position] != gold[position])
         record.size, record.loss = size, size // 2
         return 0
+
+    cdef const int32_t* _search(
+        self, Py_ssize_t start, Py_ssize_t length, const float* w, float loss_scale
+    ) except NULL nogil:
+        cdef float* scores = self.viterbi.lattice(length)
+        cdef Py_ssize_t token
+        for token in range(start, start + length):
+            if token + 1 < start + length:
+                self.emissions.fetch_rows(token + 1, w)
+            self.emissions.score(token, w, scores)
+            scores[self.gold[token]] -= loss_scale  # as good as adding it to every other label
+            scores += self.viterbi.width
+        self.viterbi.load(w + self.emissions.n_weights)
+        self.viterbi.search()
+        return self.viterbi.path
+
+    cdef const int32_t* _search_candidates(
+        self, Py_ssize_t start, Py_ssize_t length, const float* w, float loss_scale
+    ) except NULL nogil:
+        cdef Column* column = self.candidate_viterbi.lattice(length)
+        cdef float* scores = &self.label_scores[0]
+        cdef const Candidates* candidates
+        cdef Py_ssize_t token, k
+        for token in range(start, start + length):
+            candidates = self.candidates + token
+            if candidates.count == 1:  # every path goes through it, so its score decides nothing
+                column.scores[0] = 0
+            else:
+                self.emissions.score_some(token, w, candidates.labels, candidates.count, scores)
+                scores[self.gold[token]] -= loss_scale
+                for k in range(candidates.count):
+                    column.scores[k] = scores[candidates.labels[k]]
+            column += 1
+        self.candidate_viterbi.search(self.candidates + start, w + self.emissions.n_weights)
+        return self.candidate_viterbi.path
+
+    cdef void _note_candidates(self, Py_ssize_t example) noexcept nogil:
+        """After a full search: the gold label, the one found, and the best by forward score."""
+        cdef Py_ssize_t start = self.offsets[example], width = self.viterbi.width, position, count
+        cdef Candidates* candidates = self.candidates + start
+        cdef const float* scores = self.viterbi.scores
+        cdef uint16_t* found = &self.found[0]
+        cdef float floor
+        # The first turn varies, so that every pass makes its share of full searches.
+        self.shortcuts_left[example] = (
+            REFRESH_EVERY - 1 if candidates.count else example % REFRESH_EVERY
+        )
+        for position in range(self.viterbi.length):
+            candidates.labels[0] = self.gold[start + position]
+            candidates.labels[1] = self.viterbi.path[position]
+            candidates.count = 1 + (candidates.labels[0] != candidates.labels[1])
+            floor = row_max(scores, width) - MARGIN
+            count = places_above(found, width, scores, &self.viterbi.zeros[0], floor)
+            while count and found[count - 1] >= self.viterbi.n_labels:  # only after an overflow
+                count -= 1
+            add_best(candidates, scores, found, count)
+            candidates, scores = candidates + 1, scores + width
 
     cdef int subtract(
         self, Py_ssize_t example, const int32_t* payload, Py_ssize_t size, Difference d
@@ -110,3 +201,11 @@ cdef class ChainProblem(Problem):
                 return
         d.terms[d.size] = Term(self.emissions.n_weights + cell, value)
         d.size += 1
+
+
+def transition_places(offsets, labels):
+    """[previous, label]: its place among the listed ones, or else that of the 0 after them."""
+    n_rows = len(offsets) - 1
+    places = np.full((n_rows, n_rows - 1), len(labels), np.int32)
+    places[np.repeat(np.arange(n_rows), np.diff(offsets)), labels] = np.arange(len(labels))
+    return places

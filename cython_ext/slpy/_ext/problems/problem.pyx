@@ -45,6 +45,9 @@ cdef class Problem:
                 )
         return 0
 
+    def allow_shortcuts(self, bint allowed):
+        """While allowed, `decode` may miss the best output to save time. No gap is then true."""
+
     def complete(self, weights):
         """Fill in the hidden parts of gold outputs afresh; return the examples that changed."""
         return []
