@@ -9,3 +9,7 @@ cdef class AttributeHasher:
 
     # Writes the hash of attribute k to hashes[k * stride].
     cdef int hash_word(self, word, uint64_t* hashes, Py_ssize_t stride) except -1
+
+
+# The hash of a whole word.
+cdef uint64_t word_hash(word) except 0

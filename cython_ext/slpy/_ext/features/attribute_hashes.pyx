@@ -89,6 +89,10 @@ cdef inline uint64_t hash_of(Text text) noexcept nogil:
     return mix(state) | 1 if text.length >= 0 else 0
 
 
+cdef uint64_t word_hash(word) except 0:
+    return hash_of(text_of(word))
+
+
 @cython.final
 cdef class AttributeHasher:
     """Hashes some attributes of words. A hash is odd, or 0 where a word is too short for one."""

@@ -1,6 +1,7 @@
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from slpy._ext.base.buffer cimport Buffer
+from slpy._ext.base.key_table cimport KeyTable
 from slpy._ext.features.attribute_hashes cimport AttributeHasher
 from slpy._ext.features.emission cimport Emissions
 from slpy._ext.features.window_index cimport Tokens, WindowIndex
@@ -21,11 +22,11 @@ cdef class WindowScorer:
     cdef list groups, targets
     cdef const int64_t[::1] distances
     cdef Py_ssize_t kept_strings
-    # Each kept string's number, and the [attribute, string] hashes.
-    cdef dict numbers
+    # Each kept string's number, by its hash; and the [attribute, string] hashes.
+    cdef KeyTable numbers
     cdef uint64_t[:, ::1] hashes
     cdef Py_ssize_t n_strings, n_summed
-    cdef Buffer features
+    cdef Buffer features, keys
 
     # Writes each string's number, which holds until the next call.
     cdef int number(self, list strings, int32_t* numbers) except -1

@@ -6,6 +6,8 @@ so one sentence costs little more than its share of a batch.
 
 cimport cython
 
+from slpy._ext.base.key_table cimport fetch_key, find_key
+from slpy._ext.features.attribute_hashes cimport word_hash
 from slpy._ext.features.window_index cimport REACH, string_at
 
 from unicodedata import normalize
@@ -38,7 +40,7 @@ cdef class WindowScorer:
     def __init__(self, hasher, outside, groups, distances, others, targets, kept_strings):
         self.hasher, self.hashes, self.others = hasher, outside, others
         self.groups, self.distances, self.targets = groups, distances, targets
-        self.kept_strings, self.features = kept_strings, Buffer()
+        self.kept_strings, self.features, self.keys = kept_strings, Buffer(), Buffer()
         for target in targets:
             (<Target?>target).emissions.base_rows = len(groups)
         self._start_afresh(1)
@@ -54,20 +56,23 @@ cdef class WindowScorer:
 
     cdef int number(self, list strings, int32_t* numbers) except -1:
         cdef Py_ssize_t k, capacity = self.hashes.shape[1]
+        cdef uint64_t* keys = <uint64_t*>self.keys.reserve(8 * len(strings))
         for k in range(len(strings)):
-            string = strings[k]
-            number = self.numbers.get(string)
-            if number is None:
+            keys[k] = word_hash(strings[k])
+            fetch_key(self.numbers, keys[k])
+        for k in range(len(strings)):
+            numbers[k] = find_key(self.numbers, keys[k])
+            if numbers[k] < 0:
                 if self.n_strings == capacity:
                     self._start_afresh(len(strings))
                     return self.number(strings, numbers)
                 if self.hasher.n_attributes:
                     self.hasher.hash_word(
-                        normalize("NFC", string), &self.hashes[0, self.n_strings], capacity
+                        normalize("NFC", strings[k]), &self.hashes[0, self.n_strings], capacity
                     )
-                number = self.numbers[string] = self.n_strings
+                self.numbers.add(keys[k], self.n_strings)
+                numbers[k] = self.n_strings
                 self.n_strings += 1
-            numbers[k] = number
         return self._sum_new_strings()
 
     cdef int bind_tokens(
@@ -91,7 +96,7 @@ cdef class WindowScorer:
         """Forget every string, so that memory stays bounded, and have room for so many."""
         cdef Py_ssize_t capacity = 2 * REACH + max(self.kept_strings, wanted)
         cdef Target target
-        self.numbers, self.n_strings, self.n_summed = {}, 2 * REACH, 0
+        self.numbers, self.n_strings, self.n_summed = KeyTable(), 2 * REACH, 0
         if capacity > self.hashes.shape[1]:
             for target in self.targets:
                 target.sums = zero_weights(capacity * len(self.groups) * target.emissions.width)

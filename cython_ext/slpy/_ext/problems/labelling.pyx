@@ -78,6 +78,7 @@ cdef class WordLabeller:
         self.cells = Buffer()
 
     def label(self, list words):
+        words = words[:]  # another thread may change the caller's list
         cdef Py_ssize_t k, length = len(words)
         cdef int64_t[2] offsets = [0, length]
         cdef int32_t* cells = <int32_t*>self.cells.reserve(4 * length)
