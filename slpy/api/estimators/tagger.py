@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from numpy.typing import ArrayLike
 
@@ -81,7 +81,13 @@ class Tagger(BuiltIn[TaggerModel]):
         nbest: for each sentence, list instead so many (labels, score) pairs, best first.
         keep_labels: labels to hold fixed, with "_" for those to fill in. True takes the corpus's.
         """
-        name = self._model.chosen_target(TaggerOptions(target=target).target)  # type: ignore[arg-type]
+        model = self._model
+        name = model.schema.targets[0]
+        if target is not None:
+            name = model.chosen_target(TaggerOptions(target=target).target)  # type: ignore[arg-type]
+        is_plain = nbest is None and keep_labels is False and isinstance(X, list)
+        if is_plain and (found := model.label_lists(cast(list[Any], X), name)) is not None:
+            return found
         sentences: Any = X if as_corpus(X) is not None else token_lists(X)
         corpus = self._checked(sentences)
         if not isinstance(keep_labels, bool):
@@ -90,7 +96,7 @@ class Tagger(BuiltIn[TaggerModel]):
         if nbest is not None:
             lists = iter(self._nbest(corpus, nbest, target=name, keep_labels=kept))
             return [next(lists) if len(s) else [Candidate([], 0.0)] for s in sentences]
-        tags = iter(self._model.predict(corpus, TaggerOptions(keep_labels=kept))[name].cells())
+        tags = iter(model.predict(corpus, TaggerOptions(keep_labels=kept))[name].cells())
         return [list(islice(tags, len(sentence))) for sentence in sentences]
 
     def score(self, X: Corpus | Sentences, y: Sentences | None = None) -> float:

@@ -43,8 +43,10 @@ class Dcd(Solver):
         self._pool: DecoderPool | None = None
 
     def run_pass(self) -> Objectives:
+        self.setup.problem.allow_shortcuts(True)
         with self.decoding(moving=True) as feed:
             self.learner.learn(feed)
+        self.setup.problem.allow_shortcuts(False)
         self.sweep()
         return self.objectives()
 

@@ -21,6 +21,7 @@ from slpy.features.window import WindowFeatures
 from slpy.tasks.base import Candidate, Model
 from slpy.tasks.metrics import Evaluation
 from slpy.tasks.stored import NamedWeights
+from slpy.tasks.tagging import sentences
 from slpy.tasks.tagging.chain import Chain
 from slpy.tasks.tagging.columns import choose_targets
 from slpy.tasks.tagging.labelling import best_labels, label
@@ -74,6 +75,19 @@ class TaggerModel(Model[TaggerOptions]):
         name = self.chosen_target(options.target)
         emissions, kept = self._emissions(inputs)[name], inputs.columns.get(name)
         return best_labels(self.chains[name], inputs, emissions, kept, count)
+
+    def label_lists(self, lists: list[Any], target: str) -> list[list[str]] | None:
+        """A quick way for sentences that are plain lists; None if they need a corpus."""
+        labellers = vars(self._thread).setdefault("labellers", {})
+        if target not in labellers:
+            if isinstance(self.features, NamedFeatures):
+                labellers[target] = sentences.for_features(self.features, self.chains[target])
+            elif self.schema.inputs in (("form",), ("1",)):
+                labellers[target] = sentences.for_words(self._scores(self.features), target)
+            else:
+                return None
+        labeller: sentences.ListLabeller = labellers[target]
+        return labeller(lists)
 
     def chosen_target(self, given: Sequence[str] | None) -> str:
         """The first, unless another is named."""
@@ -177,10 +191,13 @@ class TaggerModel(Model[TaggerOptions]):
         if isinstance(self.features, NamedFeatures):
             items = self.items(inputs)
             return {name: chain.bind(items) for name, chain in self.chains.items()}
+        return self._scores(self.features).emissions(inputs)
+
+    def _scores(self, features: WindowFeatures) -> TokenScores:
         if not hasattr(self._thread, "scores"):
-            self._thread.scores = TokenScores(self.features, self.chains)
+            self._thread.scores = TokenScores(features, self.chains)
         scores: TokenScores = self._thread.scores
-        return scores.emissions(inputs)
+        return scores
 
 
 def _spoken(name: str) -> str:
