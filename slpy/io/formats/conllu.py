@@ -30,7 +30,7 @@ _OWN_COMMENT = re.compile(r"# ?(sent_id|text|newdoc|newpar|global\.columns)\b *(
 class Conllu(EditableFormat):
     name = "conllu"
     naming = Naming.CONLLU
-    chunk_blocks = 16
+    chunk_blocks = 4
 
     @classmethod
     def fits(cls, sample: Sample, options: ReadOptions) -> bool:

@@ -4,7 +4,7 @@ Anything unusual is declined with None. It then goes by way of a corpus, and mee
 """
 
 from collections.abc import Callable
-from itertools import accumulate, pairwise, repeat
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -52,14 +52,13 @@ def for_features(features: NamedFeatures, chain: Chain) -> ListLabeller:
 
 
 def _items(features: NamedFeatures, sentences: list[Any]) -> Items | None:
-    tokens = TokenFeatures()
+    tokens = TokenFeatures(features.index)
     try:
         for sentence in sentences:
             tokens.add(sentence)
     except (TypeError, UnicodeError, OverflowError):
         return None
-    offsets, numbers, values = tokens.arrays()
-    ids = np.fromiter(map(features.index.get, tokens.numbers, repeat(-1)), np.int32).take(numbers)
+    offsets, ids, values = tokens.arrays()
     if np.count_nonzero(ids >= 0) <= _KNOWN_SHARE * len(ids) or not np.isfinite(values).all():
         return None
     return features.scaling.apply(Items(offsets, ids, values))

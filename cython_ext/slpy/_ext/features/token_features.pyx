@@ -34,10 +34,14 @@ cdef struct Entry:
 
 @cython.final
 cdef class TokenFeatures:
-    """Gathers the features of one token after another. A token's repeats are added up."""
+    """Gathers the features of one token after another. A token's repeats are added up.
+
+    Names are numbered as they come; or by `known`, and then any other is -1.
+    """
 
     # The number of each name, which is in NFC.
     cdef readonly dict numbers
+    cdef bint may_grow
     cdef list offsets
     cdef Buffer memory
     cdef Entry* entries
@@ -45,8 +49,9 @@ cdef class TokenFeatures:
     # A hash table by which repeats are found: each slot's latest entry, plus 1.
     cdef int64_t latest[SLOTS]
 
-    def __init__(self):
-        self.numbers, self.offsets, self.memory = {}, [0], Buffer()
+    def __init__(self, dict known=None):
+        self.numbers, self.may_grow = {} if known is None else known, known is None
+        self.offsets, self.memory = [0], Buffer()
 
     def add(self, tokens):
         """Returns how many there were."""
@@ -99,9 +104,12 @@ cdef class TokenFeatures:
     cdef int _add(self, name, double value) except -1:
         if not PyUnicode_IS_ASCII(name):
             name = normalize("NFC", name)
-        cdef int32_t feature = self.numbers.setdefault(name, len(self.numbers))
-        cdef int64_t* latest = &self.latest[feature % SLOTS]
-        cdef int64_t other = latest[0]
+        cdef int32_t feature = self.numbers.get(name, -1)
+        if feature < 0 and self.may_grow:
+            feature = len(self.numbers)
+            self.numbers[name] = feature
+        cdef int64_t* latest = &self.latest[(feature + 1) % SLOTS]
+        cdef int64_t other = latest[0] if feature >= 0 else 0
         while other > self.token_start:
             if self.entries[other - 1].feature == feature:
                 self.entries[other - 1].value += value
