@@ -45,3 +45,19 @@ class ProblemReport:
 
 def plain(report: PassReport | ProblemReport) -> Report:
     return {key: value for key, value in vars(report).items() if value is not None}
+
+
+class Observer:
+    """Is told how training goes. This one does nothing with it."""
+
+    def started(self, name: str, epochs: int) -> None:
+        """A problem is about to be solved, in at most `epochs` passes."""
+
+    def heartbeat(self) -> None:
+        """Called many times a second."""
+
+    def passed(self, entry: Report) -> None:
+        """A pass ended; the entry has the fields of a `PassReport`."""
+
+    def finished(self, report: Report) -> None:
+        """A problem was solved; the report is the one that the model keeps."""

@@ -35,6 +35,7 @@ class SolverEntry:
 
 SOLVERS = {
     "dcd": SolverEntry("dcd:Dcd", SVM),
+    "sharded-dcd": SolverEntry("sharded_dcd:ShardedDcd", SVM, is_parallel=True),
     "demi-dcd": SolverEntry("demi_dcd:DemiDcd", SVM, is_parallel=True),
     "parallel-dcd": SolverEntry("parallel_dcd:ParallelDcd", SVM, is_parallel=True),
     "perceptron": SolverEntry("perceptron:Perceptron", MISTAKES, is_online=True),
@@ -93,7 +94,7 @@ class Settings:
 
     @property
     def solver_name(self) -> str:
-        return self.solver or ("dcd" if self.n_jobs == 1 else "demi-dcd")
+        return self.solver or ("dcd" if self.n_jobs == 1 else "sharded-dcd")
 
     @property
     def solver_entry(self) -> SolverEntry:

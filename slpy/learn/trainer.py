@@ -1,11 +1,12 @@
 """The loop around every solver: when to stop, which weights to keep, and what to report."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from time import perf_counter
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,31 +14,19 @@ from slpy._ext.problems.problem import Problem
 from slpy.base.arrays import Doubles, Floats
 from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import warn
+from slpy.learn.reports import Observer as Observer
 from slpy.learn.reports import PassReport, ProblemReport, plain
 from slpy.learn.reports import Report as Report
 from slpy.learn.settings import Defaults, Settings
+from slpy.learn.side_by_side import SideBySide
 from slpy.learn.solvers.base import Objectives, Setup, Solver
 from slpy.learn.stopping import StoppingRule
 from slpy.parallel.workers import process_count
 
+Result = TypeVar("Result")
+
 # A pass sees each example just before improving it, and so overstates primal - dual.
 _TRUE_SHARE_OF_ESTIMATE = 0.55
-
-
-class Observer:
-    """Is told how training goes. This one does nothing with it."""
-
-    def started(self, name: str, epochs: int) -> None:
-        """A problem is about to be solved, in at most `epochs` passes."""
-
-    def heartbeat(self) -> None:
-        """Called many times a second."""
-
-    def passed(self, entry: Report) -> None:
-        """A pass ended; the entry has the fields of a `PassReport`."""
-
-    def finished(self, report: Report) -> None:
-        """A problem was solved; the report is the one that the model keeps."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +92,20 @@ class Trainer:
         self.observer.finished(self.reports[-1])
         run.warn_if_short()
         return weights
+
+    def side_by_side(self, jobs: Sequence[Callable[["Trainer"], Result]]) -> list[Result]:
+        """`[job(self) for job in jobs]`, but with the jobs sharing out the processes.
+
+        A job must use the trainer that it is given, and return all that it makes. Its result must
+        pickle, and so must the job itself where workers are not forked.
+        """
+        settings = self.settings
+        processes = process_count(settings.n_jobs)
+        # One who names a parallel solver asks for all the processes on each problem.
+        is_named = settings.solver is not None and settings.solver_entry.is_parallel
+        if min(processes, len(jobs)) < 2 or is_named or self.interrupted:
+            return [job(self) for job in jobs]
+        return SideBySide(self, jobs, processes).run()
 
     def _set_up(
         self, problem: Problem, defaults: Defaults, prior: Floats | None, weights: Doubles | None

@@ -21,7 +21,10 @@ class SharedArray:
     can be too small.
     """
 
-    def __init__(self, shape: int | tuple[int, ...], dtype: DTypeLike) -> None:
+    def __init__(
+        self, shape: int | tuple[int, ...], dtype: DTypeLike, huge_pages: bool = False
+    ) -> None:
+        """Huge pages suit an array that is read all over, but are taken at once, not on use."""
         import tempfile
 
         size = max(1, int(np.prod(shape)) * np.dtype(dtype).itemsize)
@@ -32,13 +35,15 @@ class SharedArray:
                     file.write(bytes(size))  # a hole would raise SIGBUS once the disk is full
                     file.flush()
                     self._descriptor = os.dup(file.fileno())
-            self._map(shape, dtype, size)
+            self._map(shape, dtype, size, huge_pages)
         except OSError as error:
             raise RunError(f"cannot share memory between processes: {error.strerror}") from error
 
-    def _map(self, shape: int | tuple[int, ...], dtype: DTypeLike, size: int) -> None:
+    def _map(
+        self, shape: int | tuple[int, ...], dtype: DTypeLike, size: int, huge_pages: bool = False
+    ) -> None:
         self._layout = (shape, dtype, size)
-        if self._descriptor < 0 and size > 2 * HUGE_PAGE and sys.platform == "linux":
+        if huge_pages and self._descriptor < 0 and size > 2 * HUGE_PAGE and sys.platform == "linux":
             mapping = mmap.mmap(-1, size + 2 * HUGE_PAGE)
             offset = remap_huge(mapping)
         else:

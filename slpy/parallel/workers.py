@@ -9,6 +9,7 @@ import pickle
 import signal
 import sys
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 # What reading from a dead process raises, between messages or in the middle of one.
 _BROKEN = (EOFError, OSError, pickle.UnpicklingError)
+_parent_pipe: ContextVar["Connection"] = ContextVar("parent_pipe")
 
 
 def process_count(n_jobs: int) -> int:
@@ -97,6 +99,16 @@ class Workers:
             self.check(timeout=None)
         return min(candidates & self._answers.keys())
 
+    def answered(self) -> list[int]:
+        """The workers whose answers `check` has taken in, and `receive` has yet to give."""
+        return sorted(self._answers)
+
+    def wait(self, timeout: float) -> None:
+        """Until `check` has something to take in. It reads nothing, so it is safe to interrupt."""
+        from multiprocessing.connection import wait
+
+        wait(self._pipes, timeout)
+
     def check(self, timeout: float | None = 0) -> None:
         """Raise if a worker has died or its handler has raised."""
         from multiprocessing.connection import wait
@@ -126,6 +138,16 @@ class Workers:
         raise RunError(f"a worker process {how}{hint}") from None
 
 
+def tell_parent(message: Any) -> None:
+    """In a handler: give an interim answer, and wait for the parent's `send(k)` to go on."""
+    pipe = _parent_pipe.get()
+    try:
+        _send(pipe, (message, None))
+        _receive(pipe)
+    except _BROKEN:
+        os._exit(1)  # the parent is gone
+
+
 def _send(pipe: "Connection", message: Any) -> None:
     """Pickling straight into the pipe spares the copies of large bytes that `pipe.send` makes."""
     with open(pipe.fileno(), "wb", closefd=False) as file:
@@ -139,6 +161,7 @@ def _receive(pipe: "Connection") -> Any:
 
 
 def _serve(pipe: "Connection", handler: Callable[..., Any]) -> None:
+    import multiprocessing
     import threading
     import traceback
 
@@ -147,6 +170,9 @@ def _serve(pipe: "Connection", handler: Callable[..., Any]) -> None:
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+    _parent_pipe.set(pipe)
+    # A daemon may start no process, lest it be orphaned. Ours end with their parent.
+    multiprocessing.current_process().daemon = False
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     try:
         while True:

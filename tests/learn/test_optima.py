@@ -8,7 +8,7 @@ import pytest
 import slpy
 from tests.toy import Chain, Choice, LatentChoice, Objective, chains, choices
 
-DUAL_SOLVERS = [("dcd", 1), ("demi-dcd", 2), ("parallel-dcd", 2)]
+DUAL_SOLVERS = [("dcd", 1), ("sharded-dcd", 2), ("demi-dcd", 2), ("parallel-dcd", 2)]
 CASES = ["plain", "chain", "weighted", "prior", "zero d"]
 C = 0.5
 

@@ -6,16 +6,19 @@ import signal
 import subprocess
 import sys
 import traceback
+from itertools import product
 
 import numpy as np
 import pytest
 
 import slpy
 from slpy.learn.solvers.decoder_pool import RING_WORDS
+from slpy.learn.solvers.sharded_dcd import ShardedDcd
 from slpy.parallel.workers import start_method
 from tests.toy import Choice, LatentChoice, Objective, choices
 
-PARALLEL = ["demi-dcd", "parallel-dcd", "perceptron-ipm"]
+DUAL = ["sharded-dcd", "demi-dcd", "parallel-dcd"]
+PARALLEL = [*DUAL, "perceptron-ipm"]
 
 
 @pytest.fixture
@@ -80,7 +83,7 @@ class Restless(Choice):
 
 
 class Wide(Choice):
-    """The same problem, with each feature spread over more weights than a mailbox has words."""
+    """The same problem, with each feature spread over more weights than a ring has cells."""
 
     copies = RING_WORDS // 4
     n_features = Choice.n_features * copies
@@ -89,8 +92,10 @@ class Wide(Choice):
         return np.repeat(x[y], self.copies) / self.copies**0.5
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
-@pytest.mark.parametrize("solver", PARALLEL)
+@pytest.mark.parametrize(
+    ("solver", "method"),
+    [*product(PARALLEL, ["fork", "spawn"]), *product(DUAL[:2], ["forkserver"])],
+)
 def test_several_processes_decode(start_with, tmp_path, method, solver):
     start_with(method)
     model = fit(Signing(tmp_path), solver, 2)
@@ -117,7 +122,7 @@ def test_spawned_workers_see_completed_outputs(start_with):
     assert np.array_equal(alone.coef_, spawned.coef_)
 
 
-@pytest.mark.parametrize("solver", ["demi-dcd", "parallel-dcd"])
+@pytest.mark.parametrize("solver", DUAL)
 @pytest.mark.parametrize("count", [1, 3, 12])
 def test_more_jobs_than_cores_or_examples(solver, count):
     examples = choices(count)
@@ -125,8 +130,20 @@ def test_more_jobs_than_cores_or_examples(solver, count):
     assert model.primal_ == pytest.approx(Objective(Choice(), *examples, 1).optimum(), 0.011)
 
 
-@pytest.mark.parametrize("solver", ["demi-dcd", "parallel-dcd"])
-def test_records_larger_than_a_mailbox(solver):
+@pytest.mark.parametrize("slack", ["l2", "l1"])
+@pytest.mark.parametrize("in_lockstep", [False, True])
+def test_sixteen_learners_of_the_same_few_weights_converge(monkeypatch, slack, in_lockstep):
+    monkeypatch.setattr(ShardedDcd, "in_lockstep", in_lockstep)
+    examples, settings = choices(96), {"C": 0.1, "slack": slack, "tol": 0.002}
+    model = fit(Choice(), "sharded-dcd", 16, examples, **settings)
+    objective = Objective(Choice(), *examples, 0.1, slack)
+    assert model.training_[0]["stopped_by"] == "tol"
+    assert model.primal_ == pytest.approx(objective(model.coef_), rel=1e-5)
+    assert model.dual_ <= objective.optimum() * (1 + 1e-5) <= model.dual_ * 1.0021
+
+
+@pytest.mark.parametrize("solver", DUAL)
+def test_records_larger_than_a_ring(solver):
     examples = choices(3)
     model = fit(Wide(), solver, 2, examples, epochs=2)
     narrow = model.coef_.reshape(Choice.n_features, -1).sum(axis=1, dtype=float) / Wide.copies**0.5

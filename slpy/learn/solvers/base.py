@@ -4,7 +4,7 @@ import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -26,8 +26,9 @@ class Setup:
     learning_rate: float
     processes: int
     seed: int
+    # float64 [example]
     example_weights: Doubles
-    # The weights to start from, which an SVM also regularises toward.
+    # float32 [weight], the weights to start from, which an SVM also regularises toward.
     prior: Floats | None
 
     def starting_weights(self) -> Floats:
@@ -36,10 +37,10 @@ class Setup:
             weights[:] = self.prior
         return weights
 
-    def dual_regulariser(self, w: Floats) -> float:
-        """|w - w0|^2 / 2 + w0.(w - w0), for the prior w0."""
-        prior = 0.0 if self.prior is None else squared_distance(self.prior, None)
-        return (squared_distance(w, None) - prior) / 2
+    @cached_property
+    def prior_constant(self) -> float:
+        """The dual's regulariser, |w - w0|^2 / 2 + w0.(w - w0), is |w|^2 / 2 less this."""
+        return 0.0 if self.prior is None else squared_distance(self.prior, None) / 2
 
 
 class Objectives(NamedTuple):

@@ -1,81 +1,94 @@
-"""The processes that decode for a dual solver, and the memory through which they talk to it."""
+"""The processes that decode for one learner, and the memory through which they talk to it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from slpy._ext.base.system import Heartbeat
-from slpy._ext.learn.feed import Feed, Snapshot
-from slpy._ext.learn.mailboxes import COUNTERS, Mailboxes
+from slpy._ext.learn.decode_queue import CURSOR_SIZE, DecodeQueue
+from slpy._ext.learn.output_rings import COUNTERS, OutputRings
 from slpy._ext.problems.problem import Problem
-from slpy.base.arrays import Ids
+from slpy.base.arrays import Floats, Ids, zero_weights
+from slpy.learn.solvers.shared_logs import SharedLogs
 from slpy.parallel.shared_memory import SharedArray
 from slpy.parallel.workers import Workers
 
 RING_WORDS = 2**18
 
 
-@dataclass(frozen=True)
+@dataclass
 class _WorkerState:
     """All that a worker is given. Calling it does that worker's part of one pass."""
 
     problem: Problem
     weights: SharedArray
+    logs: SharedLogs | None
     order: SharedArray
     cursor: SharedArray
     rings: SharedArray
     counters: SharedArray
+    _copy: Floats | None = field(default=None, init=False)
 
-    def feed(self, heartbeat: Heartbeat) -> Feed:
-        mailboxes = Mailboxes(self.rings.array, self.counters.array, heartbeat)
-        return Feed(self.problem, mailboxes, self.order.array, self.cursor.array, heartbeat)
+    def queue(self, heartbeat: Heartbeat) -> DecodeQueue:
+        rings = OutputRings(self.rings.array, self.counters.array, heartbeat)
+        return DecodeQueue(self.problem, rings, self.order.array, self.cursor.array, heartbeat)
 
-    def __call__(self, k: int, moving: bool) -> None:
-        weights, snapshot = self.weights.array, None
-        if moving and self.problem.foreign:
-            weights = weights.copy()
-            snapshot = Snapshot(self.weights.array, weights)
-        self.feed(Heartbeat(lambda: None)).serve(k, weights, snapshot, moving)
+    def __call__(self, k: int, moving: bool, has_new_weights: bool) -> None:
+        w, log = self.weights.array, None
+        if self.logs:
+            if self._copy is None:
+                self._copy = zero_weights(len(w))
+            if has_new_weights:
+                self._copy[:] = w
+            w, log = self._copy, self.logs.end_for(k + 1) if moving else None
+        self.queue(Heartbeat(lambda: None)).serve(k, w, log)
 
 
 class DecoderPool:
-    """Workers read the learner's own weights. A copy would be stale, and cost more passes."""
+    """Workers that decode under `weights`, shared float32 [weight].
+
+    With `logs`, each has a copy instead, which follows the learner's log. The copies start as
+    zeros, and are taken from `weights` only after `has_new_weights` is set.
+    """
 
     def __init__(
         self,
         problem: Problem,
         weights: SharedArray,
-        n_examples: int,
+        logs: SharedLogs | None,
         n_workers: int,
         heartbeat: Heartbeat,
     ) -> None:
         state = _WorkerState(
             problem,
             weights,
-            SharedArray(n_examples, np.int32),
-            SharedArray(2, np.int64),
+            logs,
+            SharedArray(problem.n_examples, np.int32),
+            SharedArray(CURSOR_SIZE, np.int64),
             SharedArray((n_workers, RING_WORDS), np.int32),
             SharedArray((n_workers, COUNTERS), np.int64),
         )
-        self._feed = state.feed(heartbeat)
+        self.weights, self.has_new_weights = weights, False
+        self._queue = state.queue(heartbeat)
         self.workers = Workers(n_workers, state)
 
     @contextmanager
-    def decoding(self, order: Ids, moving: bool) -> Iterator[Feed]:
+    def decoding(self, order: Ids, moving: bool) -> Iterator[DecodeQueue]:
         """A pass, or part of one. `moving` says that the weights will change during it."""
-        self._feed.begin(order)
+        self._queue.begin(order)
         for k in range(self.workers.count):
-            self.workers.send(k, k, moving)
-        yield self._feed
+            self.workers.send(k, k, moving, self.has_new_weights)
+        self.has_new_weights = False
+        yield self._queue
         for k in range(self.workers.count):
             self.workers.receive(k)
 
 
-def lone_feed(problem: Problem, order: Ids, heartbeat: Heartbeat) -> Feed:
+def lone_queue(problem: Problem, order: Ids, heartbeat: Heartbeat) -> DecodeQueue:
     """One pass with no workers."""
-    mailboxes = Mailboxes(np.zeros((0, 1), np.int32), np.zeros((0, COUNTERS), np.int64), heartbeat)
-    feed = Feed(problem, mailboxes, order.copy(), np.zeros(2, np.int64), heartbeat)
-    feed.begin(order)
-    return feed
+    rings = OutputRings(np.zeros((0, 1), np.int32), np.zeros((0, COUNTERS), np.int64), heartbeat)
+    queue = DecodeQueue(problem, rings, order.copy(), np.zeros(CURSOR_SIZE, np.int64), heartbeat)
+    queue.begin(order)
+    return queue

@@ -39,7 +39,7 @@ class MixedPerceptron(Perceptron):
         if n_shards == 1:
             return super().run_pass()
         if self.workers is None:
-            self._states = SharedArray((n_shards - 1, 2, len(self.w)), np.float32)
+            self._states = SharedArray((n_shards - 1, 2, len(self.w)), np.float32, huge_pages=True)
             self.workers = Workers(n_shards - 1, _Shards(self.setup, self._states))
         states = self._states.array
         states[:, 0], states[:, 1] = self.w, self.lag

@@ -13,7 +13,7 @@ from slpy._ext.learn.dual_learner import squared_distance
 from slpy._ext.learn.online import OnlineLearner
 from slpy.base.arrays import Floats, Ids
 from slpy.learn.solvers.base import Objectives, Setup, Solver
-from slpy.learn.solvers.dcd import primal_of
+from slpy.learn.solvers.shard import primal_of
 
 # Shrinking toward a prior touches every weight, so it is done only this often in a pass.
 PULLS_TOWARD_PRIOR = 16
@@ -69,7 +69,8 @@ class Sgd(Solver):
 
     def _dual(self) -> float:
         setup = self.setup
-        dual = self.gained / self.t - setup.dual_regulariser(self._iterate())
+        dual = self.gained / self.t - squared_distance(self._iterate(), None) / 2
+        dual += setup.prior_constant
         if setup.squared_slack:
             sums = self.alpha_sums[self.examples] / self.t
             dual -= float(np.sum(sums**2 / setup.example_weights[self.examples])) / (4 * setup.C)
@@ -82,9 +83,8 @@ class Sgd(Solver):
         return (total / self.t_sum).astype(np.float32)
 
     def measure(self, weights: Floats | None = None) -> Objectives:
-        return Objectives(
-            primal_of(self.weights() if weights is None else weights, self), self._dual()
-        )
+        weights = self.weights() if weights is None else weights
+        return Objectives(primal_of(weights, self.setup, self.heartbeat), self._dual())
 
     def gold_changed(self, examples: list[int]) -> None:
         self._start_afresh()  # the old outputs' share of the weights cannot be told apart

@@ -63,7 +63,7 @@ class HeadFinder:
             # A tree that the decoder cannot reach would draw updates for ever.
             gold = data.projective_heads(single_root) if self.projective else data.heads
             if self.pruner:
-                pruner, candidates = self.pruner.trained(data, gold, trainer.settings.seed)
+                pruner, candidates = self.pruner.trained(data, gold, trainer)
         except KeyboardInterrupt:
             if not trainer.survive_interrupt:
                 raise

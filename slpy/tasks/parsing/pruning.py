@@ -6,6 +6,7 @@ is kept is the mean of the two.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from slpy._ext.decode.tree_decoder import TreeDecoder
 from slpy._ext.features.head_pruner import likely_heads
 from slpy._ext.features.part_features import TREE_FAMILIES
 from slpy._ext.problems.trees import FirstOrderProblem
-from slpy.base.arrays import Ids, run_members
+from slpy.base.arrays import Floats, Ids, Offsets, run_members
 from slpy.base.state import State, require, stored_count
 from slpy.features.attributes import Words
 from slpy.features.tree_templates import HashedWeights
@@ -54,29 +55,41 @@ class Pruner:
         candidates[:, self.count :] = -1
         return candidates
 
-    def trained(self, data: Treebank, gold: Ids, seed: int) -> tuple[Self, Ids]:
+    def trained(self, data: Treebank, gold: Ids, parent: Trainer) -> tuple[Self, Ids]:
         """The new pruner, and candidates for the training data, the gold heads among them."""
-        start = self.table.grown(features.table_bits_for(data.words, _WEIGHTS_PER_WORD))
-        problem = FirstOrderProblem(start.templates.bind(data.words), gold, TreeDecoder())
-        trainer = Trainer(Settings(solver="perceptron", seed=seed))
+        table = self.table.grown(features.table_bits_for(data.words, _WEIGHTS_PER_WORD))
+        start = replace(self, table=table)
+        user = parent.settings
+        trainer = Trainer(
+            Settings(solver="perceptron", seed=user.seed, n_jobs=user.n_jobs), parent.observer
+        )
+        trainer.seconds = parent.seconds
         candidates = np.full((len(gold), MAX_CANDIDATES), -1, np.int32)
-        mean = HashedWeights.zero(start.templates)
-        halves = np.arange(data.corpus.n_groups) % 2
-        for half in 0, 1:
-            weights = trainer.solve(
-                problem,
-                "pruner",
-                _DEFAULTS,
-                prior=start.prior(),
-                example_weights=(halves != half).astype(np.float64),
-            )
+        mean = HashedWeights.zero(table.templates)
+        halves = [partial(start._prune_half, data, gold, half) for half in (0, 1)]
+        for weights, rows, found in trainer.side_by_side(halves):
             mean.weights[:] += weights / 2
-            held_out = np.flatnonzero(halves == half)
-            pruner = replace(self, table=HashedWeights(start.templates, weights))
-            rows, _ = run_members(data.corpus.offsets, held_out)
-            candidates[rows] = pruner.candidates(Words(data.corpus.take(held_out)))
+            candidates[rows] = found
         _include(candidates, gold)
         return replace(self, table=mean), candidates
+
+    def _prune_half(
+        self, data: Treebank, gold: Ids, half: int, trainer: Trainer
+    ) -> tuple[Floats, Offsets, Ids]:
+        """Weights learned from the other half, this half's rows, and their candidates."""
+        templates = self.table.templates
+        is_held_out = np.arange(data.corpus.n_groups) % 2 == half
+        weights = trainer.solve(
+            FirstOrderProblem(templates.bind(data.words), gold, TreeDecoder()),
+            f"pruner-{half + 1}",
+            _DEFAULTS,
+            prior=self.table.prior(),
+            example_weights=(~is_held_out).astype(np.float64),
+        )
+        held_out = np.flatnonzero(is_held_out)
+        pruner = replace(self, table=HashedWeights(templates, weights))
+        rows, _ = run_members(data.corpus.offsets, held_out)
+        return weights, rows, pruner.candidates(Words(data.corpus.take(held_out)))
 
     def state(self) -> State:
         return {**vars(self), "table": self.table.state()}

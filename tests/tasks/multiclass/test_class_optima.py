@@ -22,7 +22,7 @@ def blobs():
     return X.astype(np.float32) / 2, y
 
 
-@pytest.mark.parametrize(("solver", "n_jobs"), [("dcd", 1), ("demi-dcd", 2)])
+@pytest.mark.parametrize(("solver", "n_jobs"), [("dcd", 1), ("sharded-dcd", 2), ("demi-dcd", 2)])
 @pytest.mark.parametrize(("C", "optimum"), [(1, 341.1008), (0.1, 35.8970)])
 def test_heart_scale_reaches_illinois_optimum(data, corpus, train, solver, n_jobs, C, optimum):
     files = data / "illinois-sl" / "heart_scale"

@@ -133,7 +133,7 @@ def test_init_refuses_other_options(train, model, treebank, option):
 def test_an_interrupted_run_leaves_a_parser(treebank, held_out):
     class Impatient(Observer):
         def passed(self, entry):
-            if entry["epoch"] == 2:
+            if (entry["name"], entry["epoch"]) == ("heads", 2):
                 raise KeyboardInterrupt
 
     trainer = Trainer(Settings(), Impatient(), survive_interrupt=True)

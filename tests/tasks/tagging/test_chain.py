@@ -115,7 +115,7 @@ def test_shortcuts_reach_the_same_optimum(monkeypatch):
     assert tagger.primal_ == pytest.approx(optimum, rel=2e-4)
 
 
-@pytest.mark.parametrize(("solver", "n_jobs"), [("dcd", 1), ("demi-dcd", 2)])
+@pytest.mark.parametrize(("solver", "n_jobs"), [("dcd", 1), ("sharded-dcd", 2), ("demi-dcd", 2)])
 @pytest.mark.parametrize("slack", ["l2", "l1"])
 def test_compiled_chain_python_chain_and_scipy_agree(solver, n_jobs, slack):
     X, Y = sentences(1)
@@ -127,7 +127,7 @@ def test_compiled_chain_python_chain_and_scipy_agree(solver, n_jobs, slack):
     assert compiled.primal_ == pytest.approx(written.primal_, rel=2e-4)
 
 
-@pytest.mark.parametrize(("solver", "n_jobs"), [("dcd", 1), ("demi-dcd", 2)])
+@pytest.mark.parametrize(("solver", "n_jobs"), [("dcd", 1), ("sharded-dcd", 2), ("demi-dcd", 2)])
 @pytest.mark.parametrize(
     ("C", "dual", "primal", "accuracy"),
     [(1, 4350.90, 4356.85, 0.847), (0.1, 2236.30, 2238.67, 0.833)],

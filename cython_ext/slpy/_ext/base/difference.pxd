@@ -18,6 +18,17 @@ cdef struct Swap:
     int32_t lost
 
 
+cdef inline void add_swap_to(Swap swap, float* w, float scale) noexcept nogil:
+    cdef float* gained = w + swap.gained
+    cdef float* lost = w + swap.lost
+    cdef float step
+    cdef Py_ssize_t k, row
+    for k in range(swap.count):
+        row, step = swap.rows[k], scale * swap.values[k] if swap.values else scale
+        gained[row] += step
+        lost[row] -= step
+
+
 cdef class Difference(Buffer):
     cdef Term* terms
     cdef Py_ssize_t size

@@ -26,17 +26,6 @@ cdef inline double swap_dot(Swap swap, const float* w) noexcept nogil:
     return short_total
 
 
-cdef inline void add_swap_to(Swap swap, float* w, float scale) noexcept nogil:
-    cdef float* gained = w + swap.gained
-    cdef float* lost = w + swap.lost
-    cdef float step
-    cdef Py_ssize_t k, row
-    for k in range(swap.count):
-        row, step = swap.rows[k], scale * swap.values[k] if swap.values else scale
-        gained[row] += step
-        lost[row] -= step
-
-
 @cython.final
 cdef class Difference(Buffer):
     """A sparse vector as lists of terms and swaps, in which an index may repeat."""
@@ -102,6 +91,7 @@ cdef class Difference(Buffer):
     cdef double squared_norm(self) except -1 nogil:
         # Repeats are merged in a hash table that fits the first cache, as w would not.
         cdef int bits = 4
+        cdef Py_ssize_t n_listed = self.size, n_swaps = self.n_swaps
         self.flatten()
         while (<Py_ssize_t>1 << bits) < 4 * self.size:
             bits += 1
@@ -119,4 +109,5 @@ cdef class Difference(Buffer):
             total += value * (value + 2 * table[slot].value)
             table[slot].index = key
             table[slot].value += <float>value
+        self.size, self.n_swaps = n_listed, n_swaps  # swaps are the quicker form to step by
         return max(total, 0)

@@ -4,26 +4,34 @@ cimport cython
 from libc.stdint cimport int32_t
 
 from slpy._ext.base.system cimport Heartbeat, Shuffler, nap
-from slpy._ext.learn.feed cimport Feed
+from slpy._ext.learn.decode_queue cimport DecodeQueue
+from slpy._ext.learn.rounds cimport Rounds
+from slpy._ext.learn.step_log cimport StepLog
 from slpy._ext.learn.working_sets cimport STAGES, WorkingSets
 
 import numpy as np
 
 cdef enum:
-    # Between looks at the mailboxes.
+    # Between looks for workers' outputs.
     VISITS_AT_A_TIME = 8
+    # Steps are published in pieces of this many int32s, as each moves a counter between cores.
+    PUBLISHED_AT_A_TIME = 1024
 
 
 @cython.final
 cdef class DualLearner:
+    """Chooses which working set to improve next, and keeps track of the duality gap."""
+
+    # None unless other processes learn too.
+    cdef public Rounds rounds
     cdef WorkingSets sets
     cdef Shuffler shuffler
     cdef Heartbeat heartbeat
-    # Each example's share of the gap: when it was last decoded, and among its cached outputs.
+    # [example], its share of the gap: when it was last decoded, and among its cached outputs.
     cdef double[::1] decoded_gaps
     cdef double[::1] cached_gaps
     # The sweep under way.
-    cdef int32_t[::1] queue
+    cdef int32_t[::1] sweep_order
     cdef Py_ssize_t queued, position
     cdef readonly Py_ssize_t visits
 
@@ -31,58 +39,68 @@ cdef class DualLearner:
         self.sets, self.shuffler, self.heartbeat = sets, shuffler, heartbeat
         self.decoded_gaps = np.zeros(sets.n_sets)
         self.cached_gaps = np.zeros(sets.n_sets)
-        self.queue = np.zeros(sets.n_sets, np.int32)
+        self.sweep_order = np.zeros(sets.n_sets, np.int32)
 
     @property
     def gap(self):
         """primal - dual: exact after `collect` of a whole pass, and else an estimate."""
         return float(np.sum(self.decoded_gaps))
 
-    def collect(self, Feed feed):
+    def collect(self, DecodeQueue queue):
         """Cache a pass's outputs under fixed weights. Who decodes which makes no difference."""
         cdef double gap
         with nogil:
-            while feed.outstanding:
+            while queue.outstanding:
                 self.heartbeat.beat()
-                if feed.receive() or feed.decode_next(self.sets.w):
-                    self._expect_after(feed)
-                    gap = self.sets.offer(&feed.output, feed.record.payload, True)
-                    self.decoded_gaps[feed.output.example] = gap
-                    self.cached_gaps[feed.output.example] = gap
+                if queue.receive() or queue.decode_next(self.sets.w):
+                    self._expect_after(queue)
+                    gap = self.sets.offer(&queue.header, queue.record.payload, True)
+                    self.decoded_gaps[queue.header.example] = gap
+                    self.cached_gaps[queue.header.example] = gap
                 else:
                     nap()
 
-    def learn(self, Feed feed):
+    def learn(self, DecodeQueue queue):
         """Decode each example in turn, and learn from it at once."""
         with nogil:
-            while feed.decode_next(self.sets.w):
+            if self.rounds is not None:
+                self.rounds.begin(queue.size)
+            while queue.decode_next(self.sets.w):
                 self.heartbeat.beat()
-                self._learn(feed, True)
+                self._learn(queue, True)
+                if self.rounds is not None:
+                    self.rounds.count_visit()
+            if self.rounds is not None:
+                self.rounds.end()
 
-    def learn_while_decoding(self, Feed feed, double floor, double sweeps):
+    def learn_while_decoding(self, DecodeQueue queue, double floor, double sweeps):
         """Learn from workers' outputs as they come, and sweep in between.
 
         Once it is ahead of `sweeps` sweeps a pass, the learner helps to decode.
         """
-        cdef Py_ssize_t total = feed.outstanding, visits_before = self.visits
-        cdef bint is_ahead
+        cdef Py_ssize_t total = queue.outstanding, visits_before = self.visits
+        cdef bint is_ahead, may_sweep
+        cdef StepLog log = self.sets.log
         with nogil:
-            while feed.outstanding:
+            while queue.outstanding:
                 self.heartbeat.beat()
-                if feed.receive():
-                    self._learn(feed, False)
+                # A worker that is behind with the log must not be given ever more to replay.
+                may_sweep = log.stop - log.start < PUBLISHED_AT_A_TIME or log.flush()
+                if queue.receive():
+                    self._learn(queue, False)
                     continue
-                is_ahead = self.visits - visits_before >= sweeps * (total - feed.outstanding)
-                if not is_ahead and self._sweep_on(floor):
+                is_ahead = self.visits - visits_before >= sweeps * (total - queue.outstanding)
+                if may_sweep and not is_ahead and self._sweep_on(floor):
                     continue
-                if feed.decode_next(self.sets.w):
-                    self._learn(feed, True)
-                elif not self._sweep_on(floor):
+                if queue.decode_next(self.sets.w):
+                    self._learn(queue, True)
+                else:
                     nap()
+            queue.announce_end(log)
 
     def visit(self, const int32_t[::1] examples):
         """Improve these examples, in this order."""
-        self.queue[:examples.shape[0]] = examples
+        self.sweep_order[:examples.shape[0]] = examples
         self.position, self.queued = 0, examples.shape[0]
         self._finish_sweep()
 
@@ -94,21 +112,25 @@ cdef class DualLearner:
 
     cdef int _finish_sweep(self) except -1:
         with nogil:
+            if self.rounds is not None:
+                self.rounds.begin(self.queued)
             while self.position < self.queued:
                 self._visit_some()
                 self.heartbeat.beat()
+            if self.rounds is not None:
+                self.rounds.end()
         return 0
 
-    cdef int _learn(self, Feed feed, bint fresh) except -1 nogil:
-        self._expect_after(feed)
-        cdef double gap = self.sets.learn(&feed.output, feed.record.payload, fresh)
-        self.decoded_gaps[feed.output.example] = self.cached_gaps[feed.output.example] = gap
+    cdef int _learn(self, DecodeQueue queue, bint fresh) except -1 nogil:
+        self._expect_after(queue)
+        cdef double gap = self.sets.learn(&queue.header, queue.record.payload, fresh)
+        self.decoded_gaps[queue.header.example] = self.cached_gaps[queue.header.example] = gap
         return 0
 
-    cdef inline void _expect_after(self, Feed feed) noexcept nogil:
+    cdef inline void _expect_after(self, DecodeQueue queue) noexcept nogil:
         # Outputs arrive in about the order of the pass, whoever decodes them.
-        cdef Py_ssize_t left = feed.outstanding + 1
-        self._expect(&feed.order[feed.size - left], left)
+        cdef Py_ssize_t left = queue.outstanding + 1
+        self._expect(&queue.order[queue.size - left], left)
 
     cdef int _sweep_on(self, double floor) except -1 nogil:
         if self.position == self.queued:
@@ -124,9 +146,9 @@ cdef class DualLearner:
         self.position = self.queued = 0
         for example in range(self.sets.n_sets):
             if self.sets.sets[example].used and self.cached_gaps[example] >= floor:
-                self.queue[self.queued] = example
+                self.sweep_order[self.queued] = example
                 self.queued += 1
-        self.shuffler.permute(&self.queue[0], self.queued)
+        self.shuffler.permute(&self.sweep_order[0], self.queued)
 
     cdef inline void _expect(self, const int32_t* examples, Py_ssize_t count) noexcept nogil:
         """While visiting the first of these examples, get ready for those that follow."""
@@ -138,8 +160,10 @@ cdef class DualLearner:
     cdef int _visit_some(self) except -1 nogil:
         cdef Py_ssize_t k, stop = min(self.position + VISITS_AT_A_TIME, self.queued)
         for k in range(self.position, stop):
-            self._expect(&self.queue[k], self.queued - k)
-            self.cached_gaps[self.queue[k]] = self.sets.improve(self.queue[k])
+            self._expect(&self.sweep_order[k], self.queued - k)
+            self.cached_gaps[self.sweep_order[k]] = self.sets.improve(self.sweep_order[k])
+            if self.rounds is not None:
+                self.rounds.count_visit()
         self.visits += stop - self.position
         self.position = stop
         return 0

@@ -15,6 +15,11 @@ from slpy._ext.problems.problem cimport Problem
 
 @cython.final
 cdef class OnlineLearner:
+    """Steps on each example's decoded output, and keeps what the weights' average needs.
+
+    w, lag: float32 [weight]. example_weights: float64 [example].
+    """
+
     cdef Problem problem
     cdef float[::1] w, lag
     cdef const double[::1] example_weights

@@ -1,7 +1,8 @@
 from libc.stdint cimport int32_t
 
 from slpy._ext.base.difference cimport Difference
-from slpy._ext.learn.feed cimport Output
+from slpy._ext.learn.decode_queue cimport RecordHeader
+from slpy._ext.learn.step_log cimport StepLog
 from slpy._ext.problems.problem cimport Problem
 
 
@@ -34,22 +35,29 @@ cdef class WorkingSets:
     cdef WorkingSet* sets
     cdef Py_ssize_t n_sets
     cdef Difference d
+    # None if no other process has a copy of w.
+    cdef public StepLog log
+    # w moves this many times as far as the variables do; see rounds.pyx.
+    cdef readonly double damping
+    # What recent steps gained for the dual, or would have.
+    cdef double mean_gain
 
     # Each of these three returns the example's share of the duality gap, as it found it.
     cdef double offer(
-        self, const Output* output, const int32_t* payload, bint fresh
+        self, const RecordHeader* header, const int32_t* payload, bint fresh
     ) except -1 nogil
     cdef double learn(
-        self, const Output* output, const int32_t* payload, bint fresh
+        self, const RecordHeader* header, const int32_t* payload, bint fresh
     ) except -1 nogil
     cdef double improve(self, Py_ssize_t example) except -1 nogil
 
     # Hints that an example will be visited: first at stage 0, and last at STAGES - 1.
     cdef void expect(self, Py_ssize_t example, int stage) noexcept nogil
 
+    cdef int _move_weights(self, double step) except -1 nogil
     cdef double _violation(self, Py_ssize_t example, Entry* entry) except? -1 nogil
     cdef float _squared_norm(self, Entry* entry) except -1 nogil
-    cdef Entry* _admit(self, const Output* output, const int32_t* payload) except? NULL nogil
+    cdef Entry* _admit(self, const RecordHeader* header, const int32_t* payload) except? NULL nogil
     cdef double _look(self, Py_ssize_t example, double* slack) except? -1 nogil
     cdef double _gap(self, Py_ssize_t example, double slack, double paid) noexcept nogil
     cdef double _coordinate_steps(self, Py_ssize_t example) except -1 nogil

@@ -18,8 +18,12 @@ from slpy._ext.base.system cimport prefetch
 cdef enum:
     PAIR_STEPS = 3
 
+# Every other process has to replay a logged step, so one that would gain less than this share of
+# the mean is left out. That spares a quarter of the log, and costs no pass.
+cdef double LEAST_LOGGED_GAIN = 0.3
 
-cdef inline int32_t* words_of(Entry* entry) noexcept nogil:
+
+cdef inline int32_t* payload_of(Entry* entry) noexcept nogil:
     return <int32_t*>(entry + 1)
 
 
@@ -36,19 +40,22 @@ cdef inline Entry* after(WorkingSet* held, Entry* entry) noexcept nogil:
     return <Entry*>following if following < held.entries + held.used else NULL
 
 
-cdef Entry* find(WorkingSet* held, const Output* output, const int32_t* payload) noexcept nogil:
+cdef Entry* find(
+    WorkingSet* held, const RecordHeader* header, const int32_t* payload
+) noexcept nogil:
     cdef Entry* entry = first(held)
+    cdef size_t n_bytes = header.size * sizeof(int32_t)
     while entry:
-        if entry.size == output.size and entry.loss == output.loss:
-            if not entry.size or not memcmp(words_of(entry), payload, entry.size * sizeof(int32_t)):
+        if entry.size == header.size and entry.loss == header.loss:
+            if not n_bytes or not memcmp(payload_of(entry), payload, n_bytes):
                 break
         entry = after(held, entry)
     return entry
 
 
-cdef Entry* prepend(WorkingSet* held, Py_ssize_t size) except NULL nogil:
+cdef Entry* prepend(WorkingSet* held, size_t n_bytes) except NULL nogil:
     """The newest output is the most violated, so its step should come first."""
-    cdef size_t needed = held.used + bytes_for(size)
+    cdef size_t needed = held.used + n_bytes
     cdef char* grown
     if needed > held.capacity:
         grown = <char*>realloc(held.entries, needed + needed // 2)
@@ -56,7 +63,7 @@ cdef Entry* prepend(WorkingSet* held, Py_ssize_t size) except NULL nogil:
             with gil:
                 raise MemoryError
         held.entries, held.capacity = grown, needed + needed // 2
-    memmove(held.entries + bytes_for(size), held.entries, held.used)
+    memmove(held.entries + n_bytes, held.entries, held.used)
     held.used = needed
     return <Entry*>held.entries
 
@@ -78,11 +85,14 @@ cdef void drop_idle(WorkingSet* held) noexcept nogil:
 
 @cython.final
 cdef class WorkingSets:
-    """Owns the dual variables, and keeps `w` in step with them. `costs` is each example's C."""
+    """Owns the dual variables, and keeps the weights in step with them.
+
+    w: float32 [weight]. costs: float64 [example], each example's C.
+    """
 
     def __init__(self, Problem problem, float[::1] w, const double[::1] costs, bint squared_slack):
         self.problem, self.w, self.squared_slack = problem, w, squared_slack
-        self.d = Difference()
+        self.d, self.damping = Difference(), 1
         self.sets = <WorkingSet*>calloc(problem.n_examples + 1, sizeof(WorkingSet))
         if self.sets == NULL:
             raise MemoryError
@@ -96,25 +106,25 @@ cdef class WorkingSets:
         free(self.sets)
 
     cdef double offer(
-        self, const Output* output, const int32_t* payload, bint fresh
+        self, const RecordHeader* header, const int32_t* payload, bint fresh
     ) except -1 nogil:
         """Cache an output, and leave w alone. `fresh` says that it was decoded under this w."""
         cdef double slack = 0
-        cdef Entry* entry = self._admit(output, payload)
-        cdef double paid = self._look(output.example, &slack)
+        cdef Entry* entry = self._admit(header, payload)
+        cdef double paid = self._look(header.example, &slack)
         if fresh:
-            self.problem.require_best(output.example, entry.violation if entry else 0, slack)
-        return self._gap(output.example, slack, paid)
+            self.problem.require_best(header.example, entry.violation if entry else 0, slack)
+        return self._gap(header.example, slack, paid)
 
     cdef double learn(
-        self, const Output* output, const int32_t* payload, bint fresh
+        self, const RecordHeader* header, const int32_t* payload, bint fresh
     ) except -1 nogil:
         """Cache an output, and improve its example."""
         if self.problem.foreign:
-            self.offer(output, payload, fresh)
+            self.offer(header, payload, fresh)
         else:
-            self._admit(output, payload)
-        return self.improve(output.example)
+            self._admit(header, payload)
+        return self.improve(header.example)
 
     cdef double improve(self, Py_ssize_t example) except -1 nogil:
         """Raise the dual by changing one example's variables."""
@@ -123,6 +133,8 @@ cdef class WorkingSets:
             return 0
         gap = self._coordinate_steps(example) if self.squared_slack else self._pair_steps(example)
         drop_idle(&self.sets[example])
+        if self.log is not None:
+            self.log.end_visit()
         return gap
 
     cdef void expect(self, Py_ssize_t example, int stage) noexcept nogil:
@@ -139,13 +151,20 @@ cdef class WorkingSets:
         else:
             entry = first(held)
             while entry:
-                self.problem.expect_record(example, words_of(entry), entry.size)
+                self.problem.expect_record(example, payload_of(entry), entry.size)
                 entry = after(held, entry)
+
+    cdef int _move_weights(self, double step) except -1 nogil:
+        """Along the d in self.d."""
+        self.d.add_to(&self.w[0], self.damping * step)
+        if self.log is not None:
+            self.log.append(self.d, step)
+        return 0
 
     cdef double _violation(self, Py_ssize_t example, Entry* entry) except? -1 nogil:
         """Also leaves the entry's d in self.d."""
         self.d.clear()
-        self.problem.subtract(example, words_of(entry), entry.size, self.d)
+        self.problem.subtract(example, payload_of(entry), entry.size, self.d)
         entry.violation = entry.loss - self.d.dot(&self.w[0])
         return entry.violation
 
@@ -155,15 +174,15 @@ cdef class WorkingSets:
             entry.squared_norm = self.d.squared_norm()
         return entry.squared_norm
 
-    cdef Entry* _admit(self, const Output* output, const int32_t* payload) except? NULL nogil:
+    cdef Entry* _admit(self, const RecordHeader* header, const int32_t* payload) except? NULL nogil:
         """The output's entry, which may be new; NULL for the gold output."""
-        cdef WorkingSet* held = &self.sets[output.example]
-        cdef Entry* entry = find(held, output, payload)
-        if not entry and (output.size or output.loss):
-            entry = prepend(held, output.size)
-            entry[0] = Entry(0, output.loss, 0, output.squared_norm, output.size)
-            if output.size:
-                memcpy(words_of(entry), payload, output.size * sizeof(int32_t))
+        cdef WorkingSet* held = &self.sets[header.example]
+        cdef Entry* entry = find(held, header, payload)
+        if not entry and (header.size or header.loss):
+            entry = prepend(held, bytes_for(header.size))
+            entry[0] = Entry(0, header.loss, 0, header.squared_norm, header.size)
+            if header.size:
+                memcpy(payload_of(entry), payload, header.size * sizeof(int32_t))
         return entry
 
     cdef double _look(self, Py_ssize_t example, double* slack) except? -1 nogil:
@@ -187,16 +206,21 @@ cdef class WorkingSets:
         cdef WorkingSet* held = &self.sets[example]
         cdef Entry* entry = first(held)
         cdef double softness = 0.5 / held.C, A = held.alpha_sum
-        cdef double highest = -A * softness, spread = 0, gradient, step
+        cdef double highest = -A * softness, spread = 0, gradient, curvature, step
+        cdef double forgetting = 1.0 / min(self.n_sets, 1024)
+        cdef double least_gain = 0 if self.log is None else LEAST_LOGGED_GAIN
         while entry:
             gradient = self._violation(example, entry) - held.alpha_sum * softness
             highest = max(highest, gradient)
             spread += entry.alpha * gradient
             if gradient > 0 or entry.alpha > 0:
-                step = max(-entry.alpha, gradient / (self._squared_norm(entry) + softness))
-                self.d.add_to(&self.w[0], step)
-                entry.alpha += step
-                held.alpha_sum += step
+                curvature = self.damping * self._squared_norm(entry) + softness
+                step = max(-entry.alpha, gradient / curvature)
+                self.mean_gain += (step * gradient - self.mean_gain) * forgetting
+                if step * gradient >= least_gain * self.mean_gain or step == -entry.alpha:
+                    self._move_weights(step)
+                    entry.alpha += step
+                    held.alpha_sum += step
             entry = after(held, entry)
         # The share of the gap, rewritten in gradients, which suffer less from w having moved.
         return max(0, held.C * highest * highest + A * highest - spread)
@@ -235,21 +259,22 @@ cdef class WorkingSets:
 
         self.d.clear()
         if loser:
-            self.problem.subtract(example, words_of(loser), loser.size, self.d)
+            self.problem.subtract(example, payload_of(loser), loser.size, self.d)
             self.d.flatten()
             for k in range(self.d.size):
                 self.d.terms[k].value = -self.d.terms[k].value
         if gainer:
-            self.problem.subtract(example, words_of(gainer), gainer.size, self.d)
+            self.problem.subtract(example, payload_of(gainer), gainer.size, self.d)
         cdef double step = loser.alpha if loser else spare, curvature
         if gainer and loser:
             curvature = self.d.squared_norm()
         else:
             curvature = self._squared_norm(gainer if gainer else loser)
+        curvature *= self.damping
         if step * curvature > highest - lowest:  # with d = 0, all of it moves
             step = (highest - lowest) / curvature
 
-        self.d.add_to(&self.w[0], step)
+        self._move_weights(step)
         if gainer:
             gainer.alpha += step
             held.alpha_sum += step
@@ -284,7 +309,7 @@ cdef class WorkingSets:
                 while entry:
                     self.d.clear()
                     if entry.alpha > 0:
-                        self.problem.subtract(example, words_of(entry), entry.size, self.d)
+                        self.problem.subtract(example, payload_of(entry), entry.size, self.d)
                         self.d.flatten()
                     for k in range(self.d.size):
                         total[self.d.terms[k].index] += entry.alpha * self.d.terms[k].value
@@ -293,3 +318,16 @@ cdef class WorkingSets:
     def forget(self, Py_ssize_t example):
         """Drop an example's outputs. The caller rebuilds w."""
         self.sets[example].used, self.sets[example].alpha_sum = 0, 0
+
+    def dump(self, Py_ssize_t example):
+        """An example's outputs and variables, for `load` in another process."""
+        cdef WorkingSet* held = &self.sets[example]
+        return held.entries[:held.used] if held.used else b"", held.alpha_sum
+
+    def load(self, Py_ssize_t example, bytes entries, double alpha_sum):
+        """The caller rebuilds w."""
+        cdef WorkingSet* held = &self.sets[example]
+        self.forget(example)
+        if entries:
+            memcpy(prepend(held, len(entries)), <char*>entries, len(entries))
+        held.alpha_sum = alpha_sum

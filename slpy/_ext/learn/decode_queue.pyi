@@ -1,19 +1,19 @@
 from slpy._ext.base.system import Heartbeat
-from slpy._ext.learn.mailboxes import Mailboxes
+from slpy._ext.learn.output_rings import OutputRings
+from slpy._ext.learn.step_log import StepLog
 from slpy._ext.problems.problem import Problem
 from slpy.base.arrays import Floats, Ids, Offsets
 
-class Snapshot:
-    def __init__(self, source: Floats, copy: Floats) -> None: ...
+CURSOR_SIZE: int
 
-class Feed:
+class DecodeQueue:
     def __init__(
         self,
         problem: Problem,
-        mailboxes: Mailboxes,
+        rings: OutputRings,
         order: Ids,
         cursor: Offsets,
         heartbeat: Heartbeat,
     ) -> None: ...
     def begin(self, order: Ids) -> None: ...
-    def serve(self, k: int, w: Floats, snapshot: Snapshot | None, moving: bool) -> None: ...
+    def serve(self, k: int, w: Floats, log: StepLog | None) -> None: ...

@@ -1,4 +1,4 @@
-"""Rings of 32-bit words in shared memory, each with one writer and one reader, and no locks."""
+"""Ring buffers in shared memory, each with one writer and one reader, and no locks."""
 
 cimport cython
 from libc.string cimport memcpy
@@ -13,8 +13,12 @@ COUNTERS = 32
 
 
 @cython.final
-cdef class Mailboxes:
-    """A message of any length streams through its ring, so either side may have to wait."""
+cdef class OutputRings:
+    """Carries decoded outputs from each worker to the learner.
+
+    rings: shared int32 [worker, position]. counters: shared int64 [worker, COUNTERS].
+    An output of any length streams through its ring, so either side may have to wait.
+    """
 
     def __init__(self, rings, counters, heartbeat):
         self.rings, self.counters, self.heartbeat = rings, counters, heartbeat

@@ -3,7 +3,7 @@ from libc.stdint cimport int32_t, int64_t
 from slpy._ext.base.system cimport Heartbeat
 
 
-cdef class Mailboxes:
+cdef class OutputRings:
     cdef int32_t[:, ::1] rings
     cdef int64_t[:, ::1] counters
     cdef Heartbeat heartbeat

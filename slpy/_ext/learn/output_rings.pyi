@@ -3,5 +3,5 @@ from slpy.base.arrays import Ids, Offsets
 
 COUNTERS: int
 
-class Mailboxes:
+class OutputRings:
     def __init__(self, rings: Ids, counters: Offsets, heartbeat: Heartbeat) -> None: ...

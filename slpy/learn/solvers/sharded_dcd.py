@@ -1,0 +1,146 @@
+"""DCD in which every process decodes and learns, each on its own shard of the examples.
+
+No weights are shared. Each process logs its steps, and replays the others' on its own copy, in
+rounds that rounds.pyx describes. No step is lost, so after a pass every copy is the sum of the dual
+terms and the gap is true.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from slpy._ext.base.system import Heartbeat, Shuffler
+from slpy._ext.learn.rounds import PROGRESS_COUNTERS, Rounds
+from slpy.base.arrays import Floats, Ids
+from slpy.learn.solvers.base import Objectives, Setup
+from slpy.learn.solvers.dcd import Dcd
+from slpy.learn.solvers.shard import Shard
+from slpy.learn.solvers.shared_logs import SharedLogs
+from slpy.parallel.shared_memory import SharedArray
+from slpy.parallel.workers import Workers
+
+# More rounds keep the copies fresher, and move more counters between cores.
+ROUNDS_PER_PASS = 800
+ROUNDS_PER_SWEEP = 200
+
+# Each example's working set, as `WorkingSets.dump` gives it.
+_Dump = dict[int, tuple[bytes, float]]
+
+
+class LinkedShard(Shard):
+    """A shard whose steps reach the other shards' weights."""
+
+    def __init__(self, group: "_Group", number: int, w: Floats, heartbeat: Heartbeat) -> None:
+        setup, count = group.setup, group.setup.processes
+        examples = group.examples[number::count].copy()
+        super().__init__(setup, examples, w, Shuffler(setup.seed + number), heartbeat)
+        self.own_weights = slice(len(w) * number // count, len(w) * (number + 1) // count)
+        self.sets.log = group.logs.end_for(number)
+        self.rounds = self.learner.rounds = Rounds(
+            self.sets, group.progress.array, heartbeat, group.in_lockstep
+        )
+        self._smallest_shard = len(group.examples) // count
+        self._exact_weights = group.exact_weights
+
+    def learn(self) -> float:
+        self.rounds.n_rounds = min(ROUNDS_PER_PASS, self._smallest_shard)
+        return super().learn()
+
+    def sweep(self, floor: float) -> float:
+        self.rounds.n_rounds = min(ROUNDS_PER_SWEEP, self._smallest_shard)
+        return super().sweep(floor)
+
+    def add_support(self) -> None:
+        self.sets.add_support(self._exact_weights.array, self.examples)
+
+    def take_exact_weights(self) -> None:
+        self.w[:] = self._exact_weights.array
+
+    def dump(self) -> _Dump:
+        return {example: self.sets.dump(example) for example in self.examples.tolist()}
+
+    def load(self, dump: _Dump) -> None:
+        for example, working_set in dump.items():
+            self.sets.load(example, *working_set)
+
+
+@dataclass
+class _Group:
+    """All that a worker is given. Calling it runs a method of that worker's shard."""
+
+    setup: Setup
+    # int32 [example], dealt out to the shards in turn.
+    examples: Ids
+    logs: SharedLogs
+    progress: SharedArray
+    # float64 [weight], in which the weights are summed afresh. Until then it is not touched.
+    exact_weights: SharedArray
+    in_lockstep: bool
+    _shard: LinkedShard | None = field(default=None, init=False)
+
+    def __call__(self, number: int, method: str, *arguments: Any) -> Any:
+        if self._shard is None:
+            w = self.setup.starting_weights()
+            self._shard = LinkedShard(self, number, w, Heartbeat(lambda: None))
+        return getattr(self._shard, method)(*arguments)
+
+
+class ShardedDcd(Dcd):
+    """This process has shard 0, and worker k has shard k + 1."""
+
+    # For measuring and testing many processes on few cores; see Rounds.
+    in_lockstep = False
+
+    def run_pass(self) -> Objectives:
+        if self.setup.processes > 1 and self.workers is None:
+            self._dealt = self.shuffled_examples().copy()
+            self._start_workers()
+        return super().run_pass()
+
+    def _start_workers(self) -> None:
+        count = self.setup.processes
+        self._group = _Group(
+            self.setup,
+            self._dealt,
+            SharedLogs(count, n_writers=count),
+            SharedArray((count, PROGRESS_COUNTERS), np.int64),
+            SharedArray(len(self.w), np.float64),
+            self.in_lockstep,
+        )
+        self.workers = Workers(count - 1, self._group)
+        self.shard = LinkedShard(self._group, 0, self.w, self.heartbeat)
+
+    def on_shards(self, method: str, *arguments: Any) -> list[Any]:
+        if self.workers is None:
+            return super().on_shards(method, *arguments)
+        for k in range(self.workers.count):
+            self.workers.send(k, k + 1, method, *arguments)
+        own = super().on_shards(method, *arguments)
+        return [*own, *map(self.workers.receive, range(self.workers.count))]
+
+    def _on_shard(self, number: int, method: str, *arguments: Any) -> None:
+        if number and self.workers:
+            self.workers.send(number - 1, number, method, *arguments)
+            self.workers.receive(number - 1)
+        else:
+            getattr(self.shard, method)(*arguments)
+
+    def rebuild_weights(self) -> None:
+        if self.workers is None:
+            return super().rebuild_weights()
+        self._group.exact_weights.array[:] = 0 if self.setup.prior is None else self.setup.prior
+        for number in range(self.setup.processes):
+            self._on_shard(number, "add_support")
+        self.on_shards("take_exact_weights")
+        return None
+
+    def gold_changed(self, examples: list[int]) -> None:
+        if self.workers is None:
+            return super().gold_changed(examples)
+        dumps, changed = self.on_shards("dump"), set(examples)
+        self.close()
+        self._start_workers()  # which see the new outputs
+        for number, dump in enumerate(dumps):
+            self._on_shard(number, "load", {k: dump[k] for k in dump.keys() - changed})
+        return self.rebuild_weights()
