@@ -1,12 +1,14 @@
 """More data, and more processes."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from pathlib import Path
 
 from benchmarks import inputs
 from benchmarks import targets as t
 from benchmarks.bench import DEP, POS, Bench, Tool
 from benchmarks.models import parsing_treebank, tagger
+from benchmarks.pairs import run_pairs, speed_ups
 from benchmarks.processes import summed_pss
 from benchmarks.tables import Table
 from benchmarks.targets import MB, SECONDS, Beside, Row
@@ -18,6 +20,7 @@ def tables(bench: Bench) -> Iterator[Table]:
     inputs.ever_new_text(bench.ewt.train, 100, long)
     yield Table("Ten times the data", [*_training(bench), *_streaming(bench, short, long, words)])
     yield Table("Several processes", [*_shared_memory(bench, short), *_two_jobs(bench, long)])
+    yield Table("Whole trainings with `-j 2`", [*_whole_trainings(bench)])
 
 
 def _trainings(bench: Bench) -> Iterator[tuple[str, Tool, list[str], str, Path]]:
@@ -68,3 +71,14 @@ def _two_jobs(bench: Bench, text: Path) -> Iterator[Row]:
     ):
         two, one = bench.runner.time((*command, "-j", "2"), command, runs=runs)
         yield Beside("`-j 1`").row(name, SECONDS, two.seconds, one.seconds, t.times_as_fast(1.7))
+
+
+def _whole_trainings(bench: Bench) -> Iterator[Row]:
+    corpus, files = parsing_treebank(bench)
+    for tool, name, train, target in (
+        (POS, "EWT", bench.ewt.train, 1.55),
+        (DEP, corpus, files.train, 1.85),
+    ):
+        one, two = (bench.model(tool, train, "-j", jobs).training for jobs in (1, 2))
+        pairs = run_pairs(one, two, 2 * bench.careful_runs)
+        yield from speed_ups(f"`{tool.task} train` on {name}", pairs, attrgetter("seconds"), target)

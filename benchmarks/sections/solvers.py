@@ -1,17 +1,22 @@
 """slpy's solvers against each other, on EWT XPOS."""
 
+import json
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
 from benchmarks import targets as t
 from benchmarks.bench import Bench
-from benchmarks.models import solver_flags, tagger, tagging_accuracy
+from benchmarks.models import parsing_treebank, solver_flags, tagger, tagging_accuracy
+from benchmarks.pairs import run_pairs, speed_ups
+from benchmarks.runner import python
 from benchmarks.tables import Listing, Table
 from benchmarks.targets import MB, PERCENT, SECONDS, Beside, Row
 
 _SOLVERS = (
     "dcd",
     "dcd --slack l1",
+    "sharded-dcd -j 2",
     "demi-dcd -j 2",
     "parallel-dcd -j 2",
     "sgd",
@@ -25,7 +30,8 @@ def tables(bench: Bench) -> Iterator[Table | Listing]:
     header = ("`--solver`", "accuracy", "time", "solver alone", "passes", "gap", "peak memory")
     cells = [_cells(bench, solver) for solver in _SOLVERS]
     yield Listing("Each solver on EWT XPOS, default options", header, cells)
-    yield Table(f"`demi-dcd -j 2` on EWT XPOS, to a gap of {_TOL}", [*_two_cores(bench)])
+    yield Table(f"Two processes on EWT XPOS, to a gap of {_TOL}", [*_two_cores(bench)])
+    yield _many_cores(bench)
 
 
 def _cells(bench: Bench, solver: str) -> list[str]:
@@ -45,15 +51,42 @@ def _cells(bench: Bench, solver: str) -> list[str]:
 
 
 def _two_cores(bench: Bench) -> Iterator[Row]:
-    row = Beside("`dcd`").row
-    models = [tagger(bench, *solver_flags(s), "--tol", _TOL) for s in ("demi-dcd -j 2", "dcd")]
-    two, one = bench.time_training(*models, runs=5)
-    converged = all(_gap(log[-1]) <= _TOL for log in two.logs + one.logs)
-    seconds = two.solver_seconds, one.solver_seconds
-    yield row("solver alone, median of five", SECONDS, *seconds, t.times_as_fast(1.5), converged)
-    yield row("whole process", SECONDS, two.seconds, one.seconds)
-    scores = tagging_accuracy(bench, models[0]), tagging_accuracy(bench, models[1])
-    yield row("accuracy", PERCENT, *scores, t.behind_by_at_most(0.1))
+    alone = tagger(bench, "--tol", _TOL)
+    for solver, usual, worst in ("sharded-dcd", 1.7, 1.25), ("demi-dcd", 1.5, 1.1):
+        model = tagger(bench, "--solver", solver, "-j", 2, "--tol", _TOL)
+        pairs = run_pairs(alone.training, model.training, 12 if bench.full else 3)
+        converged = all(_gap(runs.logs[0][-1]) <= _TOL for pair in pairs for runs in pair[:2])
+        what, seconds = f"`{solver}`, solver alone", attrgetter("solver_seconds")
+        yield from speed_ups(what, pairs, seconds, usual, worst, converged)
+        scores = tagging_accuracy(bench, model), tagging_accuracy(bench, alone)
+        yield Beside("`dcd`").row("accuracy", PERCENT, *scores, t.behind_by_at_most(0.1))
+
+
+def _many_cores(bench: Bench) -> Listing:
+    header = (
+        "problem",
+        "processes",
+        "passes",
+        "serial share",
+        "replay share",
+        "estimated speed-up",
+    )
+    corpus, files = parsing_treebank(bench)
+    cells = []
+    for task, name, train in ("tagger", "EWT", bench.ewt.train), ("parser", corpus, files.train):
+        runs = bench.runner.once(python("-m", "benchmarks.shares", task, train))
+        cells += [
+            [
+                f"{task}, {name}",
+                str(row["processes"]),
+                f"{row['passes']} for {row['passes_alone']}",
+                f"{row['serial']:.1%}",
+                f"{row['replay']:.1%}",
+                f"{row['speed_up']:.1f}×",
+            ]
+            for row in json.loads(runs[0].stdout)
+        ]
+    return Listing("What bounds `sharded-dcd` on more cores", header, cells)
 
 
 def _gap(entry: dict[str, Any]) -> float:

@@ -13,7 +13,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from slpy.base.messages import listening, want_notes
+from slpy.base.messages import listening
 from slpy.learn.reports import Observer, Report
 from slpy.learn.settings import Settings
 from slpy.parallel.shared_memory import SharedArray
@@ -72,9 +72,10 @@ class _WorkerState:
     seconds: float
 
     def __call__(self, number: int) -> _Event:
+        # It goes to the whole process group, and the parent will want the weights so far.
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
         trainer = self.trainer_class(self.settings, _Relay(self.stop), survive_interrupt=True)
         trainer.seconds, trainer.interrupted = self.seconds, bool(self.stop.array[0])
-        want_notes(True)  # the parent decides what to show
         with listening(lambda message: tell_parent(_Event("message", (message,)))):
             result = self.jobs[number](trainer)
         self.seconds = trainer.seconds
@@ -142,7 +143,7 @@ class SideBySide(Generic[Result]):
             return
         kind, arguments = events.popleft()
         if kind == "message":
-            arguments[0].repeat()
+            arguments[0].send()
         else:
             getattr(trainer.observer, kind)(*arguments)
 

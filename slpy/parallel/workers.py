@@ -168,7 +168,8 @@ def _serve(pipe: "Connection", handler: Callable[..., Any]) -> None:
     answer: tuple[Any, str | None]
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGTERM) is not signal.SIG_IGN:  # as under a side-by-side job
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     _parent_pipe.set(pipe)
     # A daemon may start no process, lest it be orphaned. Ours end with their parent.

@@ -8,7 +8,7 @@ import pytest
 
 import slpy
 from slpy._ext.problems.relations import RelationProblem
-from slpy.base.errors import warn
+from slpy.base.messages import warn
 from slpy.learn.settings import Defaults, Settings
 from slpy.learn.trainer import Observer, Trainer
 

@@ -22,8 +22,8 @@ ModelType = TypeVar("ModelType", bound=StoredModel)
 class Estimator(Generic[ModelType]):
     """Every estimator takes these keywords. None leaves a value to the task.
 
-    solver: dcd, demi-dcd, parallel-dcd, perceptron, perceptron-ipm or sgd. By default dcd, or
-        demi-dcd when `n_jobs` is not 1.
+    solver: dcd, sharded-dcd, demi-dcd, parallel-dcd, perceptron, perceptron-ipm or sgd. By default
+        dcd, or sharded-dcd when `n_jobs` is not 1.
     C, slack: the SVM's trade-off, and its penalty, "l2" or "l1".
     tol: stop at this relative duality gap.
     epochs: at most this many decoding passes.

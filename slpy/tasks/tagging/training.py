@@ -1,7 +1,7 @@
 """From labelled sentences to features and a chain for each target."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -78,32 +78,50 @@ def train(
             _dev_labels(data.dev, schema, known),
             model.items(schema.select(data.dev)),
         )
+    jobs = []
     for name, old in start.chains.items():
         chain = old.widened(golds[name], corpus.offsets, len(model.features))
         for sentences in filter(None, (corpus, data.dev)):
             check_lattice(sentences, len(chain.labels))
+        dev = (data.dev, dev_items, dev_golds[name]) if data.dev and dev_items else None
+        is_new, has_transitions = not old.labels, model.has_transitions
+        jobs.append(_Target(name, chain, is_new, has_transitions, data, items, golds[name], dev))
+    model.chains.update(zip(start.chains, trainer.side_by_side(jobs), strict=True))
+    return model.without_unused_features()
+
+
+@dataclass(frozen=True)
+class _Target:
+    """One target's chain to train, as a job that another process can take."""
+
+    name: str
+    start: Chain
+    is_new: bool
+    has_transitions: bool
+    data: TrainingData
+    items: Items
+    gold: Column
+    dev: tuple[Corpus, Items, Column] | None
+
+    def __call__(self, trainer: Trainer) -> Chain:
+        corpus, labels = self.data.corpus, self.start.labels
         training = ChainTraining(
-            chain,
-            items,
+            self.start,
+            self.items,
             corpus.offsets,
-            golds[name].ids_in(chain.labels),
-            rarity(len(chain.labels), own_features=corpus.vectors is not None),
-            model.has_transitions,
+            self.gold.ids_in(labels),
+            rarity(len(labels), own_features=corpus.vectors is not None),
+            self.has_transitions,
         )
-        dev = None
-        if data.dev and dev_items:
-            dev = _dev(training, name, data.dev, dev_items, dev_golds[name])
         w = trainer.solve(
             training.problem,
-            name,
-            _defaults(items),
-            prior=training.prior() if old.labels else None,
-            example_weights=data.example_weights,
-            dev=dev,
+            self.name,
+            _defaults(self.items),
+            prior=None if self.is_new else training.prior(),
+            example_weights=self.data.example_weights,
+            dev=_dev(training, self.name, *self.dev) if self.dev else None,
         )
-        model.chains[name] = training.chain(w)
-        del training, dev, w  # before the next target takes as much memory again
-    return model.without_unused_features()
+        return training.chain(w)
 
 
 def _untrained(corpus: Corpus, options: TaggerOptions) -> TaggerModel:
