@@ -59,6 +59,12 @@ class Weights:
         offsets = np.append(self.offsets[:-1][kept], self.offsets[-1])
         return type(self)(self.n_labels, offsets, self.labels, self.values)
 
+    def compacted(self) -> Self:
+        values = compacted(self.values)
+        kept = np.flatnonzero(values != 0)
+        offsets = np.searchsorted(kept, self.offsets)
+        return type(self)(self.n_labels, offsets, self.labels.take(kept), values.take(kept))
+
     def widened(self, new_ids: Offsets | Ids, n_features: int, n_labels: int) -> Self:
         """The same weights among more features and labels. `new_ids` must be ascending."""
         lengths = np.zeros(n_features, np.int64)

@@ -162,12 +162,14 @@ class ChainTraining:
 
     def chain(self, w: Floats) -> Chain:
         transitions = replace(self.start.transitions, values=w[self.layout.size : -1].copy())
-        emissions = self.layout.weights(self._as_saved(w))
+        emissions = self.layout.weights(w)
+        if self._is_compacted:
+            emissions = emissions.compacted()
         return replace(self.start, emissions=emissions, transitions=transitions)
 
     def _as_saved(self, w: Floats) -> Floats:
         """The emission weights as the model will have them, so that a dev score is the model's."""
-        return compacted(w[: max(self.layout.size, 1)]) if self._is_compacted else w
+        return compacted(w[: self.layout.size]) if self._is_compacted and self.layout.size else w
 
 
 def check_lattice(corpus: Corpus, n_labels: int) -> None:
