@@ -3,6 +3,7 @@ from slpy._ext.problems.problem import Problem
 from slpy.base.arrays import Ids, Offsets, ShortIds
 
 FEW_LABELS: int
+FEW_CELLS: int
 
 class ChainProblem(Problem):
     def __init__(

@@ -60,6 +60,7 @@ def as_tagger_input(X, Y):
 @pytest.mark.parametrize("shortcuts", [False, True])
 def test_loss_augmented_decoding_equals_exhaustive_search(seed, sparse, shortcuts, monkeypatch):
     monkeypatch.setattr(compiled_chain, "FEW_LABELS", 0)
+    monkeypatch.setattr(compiled_chain, "FEW_CELLS", 0)
     if sparse:
         monkeypatch.setattr(chain_module, "FULL_ROW_LABELS", 0)
         monkeypatch.setattr(chain_module, "FULL_TRANSITION_SHARE", 1)
@@ -109,6 +110,7 @@ def test_loss_augmented_decoding_equals_exhaustive_search(seed, sparse, shortcut
 
 def test_shortcuts_reach_the_same_optimum(monkeypatch):
     monkeypatch.setattr(compiled_chain, "FEW_LABELS", 0)
+    monkeypatch.setattr(compiled_chain, "FEW_CELLS", 0)
     X, Y = sentences(1)
     tagger = slpy.Tagger(solver="dcd", C=3, tol=1e-4, epochs=3000).fit(*as_tagger_input(X, Y))
     optimum = Objective(DenseChain(), X, Y, 3, "l2").optimum()

@@ -21,8 +21,9 @@ from slpy._ext.problems.problem cimport Problem
 
 import numpy as np
 
-# With up to so many labels, a full search is quick enough.
+# With up to so many labels, or tokens times labels, full searches are quick enough.
 FEW_LABELS = 128
+FEW_CELLS = 10**8
 # A sentence gets a full search once in so many times.
 cdef int REFRESH_EVERY = 4
 # A candidate scores within this much of the best label, where a wrong label costs 1.
@@ -64,7 +65,8 @@ cdef class ChainProblem(Problem):
         return ChainProblem, self.arguments
 
     def allow_shortcuts(self, bint allowed):
-        self.takes_shortcuts = allowed and self.viterbi.n_labels > FEW_LABELS
+        cdef Py_ssize_t n_labels = self.viterbi.n_labels, n_cells = n_labels * self.gold.shape[0]
+        self.takes_shortcuts = allowed and n_labels > FEW_LABELS and n_cells > FEW_CELLS
         if self.takes_shortcuts and self.candidate_viterbi is None:
             shape = self.gold.shape[0] + 1, sizeof(Candidates) // sizeof(uint16_t)
             self.candidate_memory = np.zeros(shape, np.uint16)
