@@ -13,8 +13,8 @@ from slpy.base.state import State, require, stored_array
 
 # A label must fit 15 bits.
 MOST_LABELS = 2**15 - 1
-# Up to so many weights, a model is small enough as it is.
-FEW_WEIGHTS = 200_000
+# Up to so many weights, a model is small enough as it is, and dropping some may cost accuracy.
+FEW_WEIGHTS = 500_000
 # A larger one loses its smallest weights, which hold this share of the squared norm.
 DROPPED_SHARE = 0.02
 
