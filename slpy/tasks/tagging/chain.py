@@ -26,6 +26,8 @@ from slpy.tasks.tagging.nbest import best_paths
 
 # Among very many labels, one that was followed by this share of them may be followed by any.
 FULL_TRANSITION_SHARE = 1 / 8
+# Among more labels, small weights matter: without them, Latin FEATS lost a point on its dev file.
+COMPACTED_LABELS = 512
 
 
 @dataclass(frozen=True)
@@ -140,7 +142,7 @@ class ChainTraining:
             start = replace(start, transitions=_with_room(start.transitions, gold, offsets))
         self.start = start
         # A user's own features may have any scale, so a weight's size says little.
-        self._is_compacted = items.values is None
+        self._is_compacted = items.values is None and len(start.labels) <= COMPACTED_LABELS
         self.layout = Layout.for_training(items, gold, start.emissions, rare_below)
         # The scheme is left out: learning to avoid its faults gave better spans than barring them.
         transitions = start.transitions.offsets, start.transitions.labels
