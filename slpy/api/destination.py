@@ -57,7 +57,7 @@ class Destination:
     def targets(
         self,
         files: Sequence[str],
-        model: str | None,
+        models: Sequence[str],
         reading: ReadOptions,
         format_for: Callable[[Corpus], str],
         kind_for: Callable[[str], OutputKind],
@@ -67,12 +67,12 @@ class Destination:
 
         assert self.directory is not None
         sources = _sources_by_output(self.directory, files, reading, format_for)
-        inputs = Inputs(files, model)
+        inputs = Inputs(files, *models)
         if self.skip_existing:
             sources = {
                 path: source
                 for path, source in sources.items()
-                if inputs.find(path) or not _is_up_to_date(path, source, model or source)
+                if inputs.find(path) or not _is_up_to_date(path, source, *models)
             }
             skipped = counted(len(files) - len(sources), "file")
             note(f"skipped {skipped} already in {self.directory}")

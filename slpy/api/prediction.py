@@ -14,7 +14,9 @@ from slpy.api.corpora import Paths, listed, read_options
 from slpy.api.destination import Destination, Target
 from slpy.api.estimators.built_in import BuiltIn
 from slpy.api.streaming import Piece, Writer, Written, pieces, write_all
+from slpy.api.tokenising import input_for, tokenised, tokeniser_model
 from slpy.base import limits
+from slpy.base.arrays import offsets_of
 from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import note
 from slpy.base.paths import FilePath
@@ -24,11 +26,11 @@ from slpy.data.diagnostics.inputs import check_input
 from slpy.data.kinds import Unit
 from slpy.io.options import ReadOptions
 from slpy.io.output_kinds import OutputKind
-from slpy.io.reading import stream_all
+from slpy.io.reading import opening, stream_all
 from slpy.io.writing import json_lines, render
 from slpy.parallel.executor import Executor
 from slpy.reports.sizes import Size
-from slpy.tasks.base import Model, answers_format, with_answers
+from slpy.tasks.base import Model, answers_format
 from slpy.tasks.options import Options
 from slpy.tasks.registry import TaskEntry, task_entry
 from slpy.tasks.stored import load_model
@@ -49,6 +51,7 @@ def predict(
     format: str | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
+    tokenizer: BuiltIn[Any] | FilePath | None = None,
     n_jobs: int | None = None,
     scheduler: str | None = None,
     **options: Any,
@@ -61,7 +64,6 @@ def predict(
     started, sources = perf_counter(), listed(files)
     destination = Destination(_name(output), _name(output_dir), skip_existing)
     executor = Executor(n_jobs, scheduler)
-    path = None if isinstance(model, BuiltIn) else os.fspath(model)
     trained: Model[Any] = model._model if isinstance(model, BuiltIn) else load_model(model, task)
     entry = task_entry(task or trained.task)
     checked, nbest = entry.options.given_to("predict", **options), options.get("nbest")
@@ -77,15 +79,19 @@ def predict(
         )
     given = {"format": format, "encoding": encoding, "delimiter": delimiter}
     reading = read_options(entry.name, checked, trained, labelled=False, **given)
-    predictor = Predictor(entry, trained, reading, output_format, nbest, checked)
+    if tokenizer is not None and format is None:
+        reading = replace(reading, unit=Unit.TEXT)
+    splitter = tokeniser_model(tokenizer)
+    predictor = Predictor(entry, trained, reading, output_format, nbest, checked, splitter)
+    models = [os.fspath(x) for x in (model, tokenizer) if isinstance(x, str | os.PathLike)]
     if destination.directory is None:
         writer, name = predictor.writer, destination.file or "-"
         source = predictor.read(sources, will_fork=executor.local_processes > 1)
-        source = writer.checked(source, name, sources, *filter(None, [path]))
+        source = writer.checked(source, name, sources, *models)
         size = write_all(writer.write, source, name, executor)
     else:
         with destination.targets(
-            sources, path, reading, predictor.format_for, predictor.kind
+            sources, models, reading, predictor.format_for, predictor.kind
         ) as targets:
             size = _write_each(predictor, targets, executor)
     note(f"predicted {size} in {perf_counter() - started:.2f} s")
@@ -120,16 +126,16 @@ class Predictor:
     output_format: str | None
     nbest: int | None
     options: Options
+    tokeniser: Model[Any] | None = None
 
     def read(self, files: Sequence[str], will_fork: bool) -> Iterator[Piece]:
-        check = partial(check_input, model=self.model)
-        source = pieces(stream_all(files, self.reading), self.format_for, check)
+        source = pieces(stream_all(files, self.reading), self.format_for, self._check_start)
         if self.nbest is not None and self.task.unit is not Unit.LIST:  # its answers are its rows
             source = _split(source, self.nbest)
         # A model lays out its weights on first use. If that is before the fork, they are shared.
         first = list(islice(source, int(will_fork)))
         if first:
-            self.model.predict(first[0].chunk.corpus[:1])
+            self.model.annotate(self._input(opening(first[0].chunk).corpus[:1]))
         return chain(iter(first), source)
 
     def format_for(self, corpus: Corpus) -> str:
@@ -137,7 +143,7 @@ class Predictor:
 
     @property
     def writer(self) -> Writer:
-        if self.task.unit is Unit.SENTENCE:
+        if self.task.unit in (Unit.SENTENCE, Unit.TEXT):
             return Writer(self._answer, self.format_for, self.output_format or "conllu")
         labels = [label for labels in self.model.label_sets.values() for label in labels]
         return Writer(self._answer, self.format_for, self.output_format or "labels", labels)
@@ -152,14 +158,19 @@ class Predictor:
             source = self.read([target.source], will_fork=executor.local_processes > 1)
             return write_all(self._answer, source, path, executor)
 
+    def _input(self, corpus: Corpus) -> Corpus:
+        return input_for(self.model, corpus, self.tokeniser)
+
+    def _check_start(self, corpus: Corpus) -> None:
+        check_input(self._input(corpus[:1] if corpus.unit is Unit.TEXT else corpus), self.model)
+
     def _answer(self, piece: Piece) -> Written:
         corpus = piece.chunk.corpus if piece.groups is None else piece.chunk.corpus[piece.groups]
+        output_format, corpus = self.format_for(corpus), self._input(corpus)
         if self.nbest is None:
-            annotated = with_answers(self.task, corpus, self.model.predict(corpus, self.options))
-            data = render(annotated, self.output_format, piece.is_first)
-        else:
-            lists = self.model.candidates(corpus, self.nbest, self.options)
-            data = json_lines({"candidates": [one._asdict() for one in found]} for found in lists)
+            return _written(self.model.annotate(corpus, self.options), output_format, piece)
+        lists = self.model.candidates(corpus, self.nbest, self.options)
+        data = json_lines({"candidates": [one._asdict() for one in found]} for found in lists)
         return Written(data, Size.of(corpus))
 
 
@@ -168,19 +179,25 @@ def _name(path: FilePath | None) -> str | None:
 
 
 def _converted(output_format: str, piece: Piece) -> Written:
-    corpus = piece.chunk.corpus
-    return Written(render(corpus, output_format, piece.is_first), Size.of(corpus))
+    return _written(tokenised(piece.chunk.corpus), output_format, piece)
+
+
+def _written(corpus: Corpus, output_format: str, piece: Piece) -> Written:
+    needs_ids = output_format == "conllu" and piece.chunk.reader.unit is Unit.TEXT
+    return Written(render(corpus, output_format, piece.is_first), Size.of(corpus), needs_ids)
 
 
 def _split(source: Iterator[Piece], count: int) -> Iterator[Piece]:
     """Smaller pieces, since `count` answers for each row can take far more room than the input."""
     for piece in source:
         corpus = piece.chunk.corpus
-        if corpus.n_rows * count <= _PIECE_LABELS:
+        is_text = corpus.unit is Unit.TEXT  # which has at most a token for each character
+        offsets = offsets_of(corpus.surface.ends) if is_text else corpus.offsets
+        if offsets[-1] * count <= _PIECE_LABELS:
             yield piece
             continue
-        starts, lengths = corpus.offsets[:-1], np.diff(corpus.offsets)
-        if (longest := int(lengths.max())) * count > limits.NBEST_LABELS:
+        starts, lengths = offsets[:-1], np.diff(offsets)
+        if (longest := int(lengths.max())) * count > limits.NBEST_LABELS and not is_text:
             raise DataError(
                 f"{corpus.where(int(starts[lengths.argmax()]))}: a sentence of {longest:,} tokens"
                 f" allows at most {flag('nbest', limits.NBEST_LABELS // longest)}"

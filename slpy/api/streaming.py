@@ -12,6 +12,7 @@ from slpy.io.output import open_output
 from slpy.io.output_kinds import OutputKind, data_kind
 from slpy.io.overwriting import Inputs, check_output
 from slpy.io.reading import opening
+from slpy.io.sentences import renumbered
 from slpy.io.writing import keeps_input
 from slpy.parallel.executor import Executor, then_failure
 from slpy.reports.sizes import Size
@@ -30,6 +31,8 @@ class Piece(NamedTuple):
 class Written(NamedTuple):
     data: bytes
     size: Size
+    # Its sentence ids count from 1, as only tokenising shows how many sentences a chunk has.
+    needs_ids: bool = False
 
 
 class Writer(NamedTuple):
@@ -100,8 +103,8 @@ def write_all(
     total = Size()
     with open_output(path) as file, executor.map(write, then_failure(source)) as outcomes:
         for outcome in outcomes:
-            data, size = outcome.report()
-            file.write(data)
+            data, size, needs_ids = outcome.report()
+            file.write(renumbered(data, total.groups) if needs_ids and total.groups else data)
             file.flush()
             total += size
     return total

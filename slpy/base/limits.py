@@ -3,6 +3,9 @@
 LINE_BYTES = 16 * 2**20
 SENTENCE_TOKENS = 1_000_000
 PARSED_SENTENCE_TOKENS = 3_000
+# Running text is cut at these, not refused.
+PASSAGE_CHARACTERS = 2**17
+FOUND_SENTENCE_TOKENS = 1_000
 TREE_DEPTH = 1_000
 TAGS = 4_096
 # A sentence's tokens times the tags.

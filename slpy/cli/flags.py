@@ -113,6 +113,11 @@ FILES = click.argument("files", nargs=-1, metavar="[FILE]...")
 QUIET = click.option("-q", "--quiet", is_flag=True, help="No progress and no summary.")
 JSON = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 SEED = _value("--seed", metavar="N", help="Fixes every random choice.  [default: 0]", type=int)
+TOKENIZER = _file(
+    "--tokenizer",
+    metavar="MODEL",
+    help="Read raw text, and split it with this model.  [default for raw text: Unicode's rules]",
+)
 SCHEDULER = _value("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 
 OUTPUT = _file(

@@ -7,7 +7,7 @@ and to share between processes.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from numbers import Integral
 from typing import Any
 
@@ -19,6 +19,7 @@ from slpy.data.column import Column, LazyColumns, Vectors, join_offsets
 from slpy.data.kinds import CONLLU_COLUMNS, Naming, Unit
 from slpy.data.origin import Origin
 from slpy.data.rows import Row, Sentence, counted
+from slpy.data.surface import LazySurface, Surface
 
 Answers = Mapping[str, Column]
 
@@ -42,6 +43,8 @@ class Corpus:
     origin: Origin = field(default_factory=Origin)
     # What models have predicted, under the names of their targets.
     answers: Answers = field(default_factory=dict)
+    # How the input spelled its text, where the words alone do not say; see `surface`.
+    spelling: LazySurface | None = None
 
     @property
     def n_groups(self) -> int:
@@ -84,6 +87,15 @@ class Corpus:
     def words(self) -> Column | None:
         return self.columns.get("1" if self.naming is Naming.NUMBERS else "form")
 
+    @cached_property
+    def surface(self) -> Surface:
+        """How the words stand in running text. Unless the input says, spaces join them."""
+        if self.spelling is not None:
+            return self.spelling.built
+        if self.unit is not Unit.SENTENCE or (words := self.words) is None:
+            raise DataError(f"{self.name}: there are no sentences of words here, and so no text")
+        return Surface.of_words(words, self.offsets)
+
     def with_columns(self, new: Mapping[str, Column]) -> "Corpus":
         names = {**dict.fromkeys(self.columns), **new}
         return replace(self, columns=LazyColumns(names, partial(_newest, new, self.columns)))
@@ -102,6 +114,7 @@ class Corpus:
             vectors=self.vectors and self.vectors.take(rows),
             origin=self.origin.take(rows, groups),
             answers={name: column.take(rows) for name, column in self.answers.items()},
+            spelling=self.spelling and self.spelling.take(groups),
         )
 
     @staticmethod
@@ -121,6 +134,7 @@ class Corpus:
             answers={
                 name: _join_column([p.answers for p in parts], name) for name in first.answers
             },
+            spelling=_join_spellings(parts),
         )
 
     def __add__(self, other: "Corpus") -> "Corpus":
@@ -133,7 +147,8 @@ class Corpus:
         if not isinstance(chosen, Integral):
             return self.take(np.arange(self.n_groups)[chosen])
         group = range(self.n_groups)[int(chosen)]
-        return Row(self, group) if self.unit is Unit.EXAMPLE else Sentence(self, group)
+        is_single = self.unit in (Unit.EXAMPLE, Unit.TEXT)
+        return Row(self, group) if is_single else Sentence(self, group)
 
     def __iter__(self) -> Iterator[Any]:
         return map(self.__getitem__, range(self.n_groups))
@@ -159,6 +174,12 @@ def _check_alike(first: Corpus, other: Corpus) -> None:
         )
     if other.answers.keys() != first.answers.keys():
         raise DataError("corpora can be joined only if the same columns were predicted in both")
+
+
+def _join_spellings(parts: Sequence[Corpus]) -> LazySurface | None:
+    if not any(part.spelling for part in parts):
+        return None
+    return LazySurface.join([part.spelling or LazySurface.of(part.surface) for part in parts])
 
 
 def _newest(new: Mapping[str, Column], old: Mapping[str, Column], name: str) -> Column:

@@ -10,6 +10,8 @@ class Unit(Enum):
     # A document, a table's row or a vector: a group of one row.
     EXAMPLE = ("example",)
     LIST = ("list", "candidate")
+    # A paragraph or a line that is not yet tokenised: a group of one row.
+    TEXT = ("passage",)
 
 
 class Naming(Enum):

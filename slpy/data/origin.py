@@ -31,17 +31,19 @@ class Origin:
         return f"{name}:{self.lines[row]}"
 
     def take(self, rows: Offsets, groups: Offsets) -> "Origin":
-        if self.rows is not None and self.groups is not None:
-            rows, groups = self.rows[rows], self.groups[groups]
-        return replace(self, rows=rows, groups=groups)
+        rows = rows if self.rows is None else self.rows[rows]
+        groups = groups if self.groups is None else self.groups[groups]
+        return replace(self, rows=rows, groups=groups if self.chunks else None)
 
     @staticmethod
     def join(parts: Sequence["Origin"]) -> "Origin":
         if not all(part.files for part in parts):
-            return Origin(output_format=parts[0].output_format)
+            format = "python" if any(part.files for part in parts) else parts[0].format
+            return Origin(format, parts[0].output_format)
         n_rows = [len(part.lines) for part in parts]
         n_groups = [sum(size for _, size in part.chunks) for part in parts]
         is_whole = all(part.rows is None for part in parts)
+        is_cut = not is_whole and any(n_groups)
         return replace(
             parts[0],
             lines=np.concatenate([part.lines for part in parts]),
@@ -52,7 +54,7 @@ class Origin:
             ],
             chunks=[chunk for part in parts for chunk in part.chunks],
             rows=None if is_whole else _joined([part.rows for part in parts], n_rows),
-            groups=None if is_whole else _joined([part.groups for part in parts], n_groups),
+            groups=_joined([part.groups for part in parts], n_groups) if is_cut else None,
         )
 
 

@@ -9,6 +9,7 @@ from slpy.base.arrays import Offsets
 from slpy.base.printable import printable
 from slpy.data.column import BLANK, Column, Vectors
 from slpy.data.kinds import CONLLU_COLUMNS, Unit
+from slpy.data.surface import Surface
 
 _LINE = 96
 
@@ -24,13 +25,16 @@ class _Corpus(Protocol):
     def unit(self) -> Unit: ...
     @property
     def words(self) -> Column | None: ...
+    @property
+    def surface(self) -> Surface: ...
 
 
 @dataclass(frozen=True, repr=False)
 class Row:
     """A word, a document or a candidate. Its cells are attributes, or items such as `word[2]`.
 
-    CoNLL-U's columns are None where they are not filled, and `head` is a number.
+    CoNLL-U's columns are None where they are not filled, and `head` is a number. A word's
+    token is `sentence.text[word.start : word.end]`.
     """
 
     corpus: _Corpus
@@ -44,6 +48,9 @@ class Row:
             raise AttributeError(name)
         if name == "form" and (words := self.corpus.words):
             return words.cell(self.index)
+        if name in ("start", "end") and self.corpus.unit is Unit.SENTENCE and self.corpus.words:
+            surface = self.corpus.surface
+            return int((surface.starts if name == "start" else surface.ends)[self.index])
         if name in CONLLU_COLUMNS and self.corpus.unit is Unit.SENTENCE:
             cell = self[name] if name in self.corpus.columns else BLANK
             return None if cell == BLANK else int(cell) if name == "head" else cell
@@ -72,6 +79,11 @@ class Sentence(Sequence[Row]):
 
     corpus: _Corpus
     number: int
+
+    @property
+    def text(self) -> str:
+        """As the input spelled it."""
+        return self.corpus.surface.texts[self.number]
 
     @property
     def _rows(self) -> range:

@@ -135,8 +135,10 @@ def match_labels(
 
 def as_unit(corpus: Corpus, unit: Unit) -> Corpus:
     """Vectors with a `qid` may be read before it is known what the groups stand for."""
-    if corpus.unit is unit:
-        return corpus
+    if corpus.unit is unit or (unit is Unit.TEXT and corpus.unit is Unit.SENTENCE and corpus.words):
+        return corpus  # sentences have a text too
+    if corpus.unit is Unit.TEXT:
+        raise DataError(f"{corpus.start}: this is raw text, which must be tokenised first")
     if corpus.vectors and unit is Unit.EXAMPLE:
         origin = replace(corpus.origin, output_format="labels")
         return replace(corpus, offsets=np.arange(corpus.n_rows + 1), unit=unit, origin=origin)

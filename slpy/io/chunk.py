@@ -15,6 +15,7 @@ from slpy.data.column import Column, LazyColumns, Vectors
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import Naming, Unit
 from slpy.data.origin import Origin
+from slpy.data.surface import DOCUMENT
 from slpy.io.options import ReadOptions
 from slpy.io.slices import Slices
 from slpy.io.source import check_text
@@ -46,6 +47,8 @@ class Chunk:
     reader: Reader
     # How many sentences came before, for the ids of CoNLL-U that is made from another format.
     sentences_before: int = 0
+    # In running text, what its first passage opens.
+    opens: int = DOCUMENT
 
     def __reduce__(self) -> tuple[type["Chunk"], tuple[object, ...]]:
         # Parsing again is cheaper than sending what was parsed.

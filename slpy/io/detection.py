@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import warn
 from slpy.base.wording import flag
+from slpy.data.kinds import Unit
 from slpy.io.formats.base import Format, Sample
 from slpy.io.options import ReadOptions
 from slpy.io.registry import FORMATS, TABLE, formats_for
@@ -52,7 +53,12 @@ def warn_if_not_text(sample: Sample, options: ReadOptions) -> None:
 
 
 def _guess(sample: Sample, options: ReadOptions) -> str:
-    candidates = formats_for(options.unit)
+    if options.unit is Unit.TEXT:  # any text is raw text, whatever it looks like
+        is_named = suffix_of(sample.name) in TABLE["conllu"].suffixes
+        is_empty = options.labelled and not sample.filled
+        is_conllu = is_named or is_empty or format_class("conllu").fits(sample, options)
+        return "conllu" if is_conllu else "raw"
+    candidates = [name for name in formats_for(options.unit) if not name.startswith("raw")]
     for name, entry in TABLE.items():
         if suffix_of(sample.name) in entry.suffixes:
             return name

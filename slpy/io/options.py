@@ -29,5 +29,9 @@ class ReadOptions:
     def checks_labels(self) -> bool:
         return self.labelled is not False
 
+    @property
+    def may_be_raw(self) -> bool:
+        return self.format in ("raw", "raw-lines") or (self.unit is Unit.TEXT and not self.format)
+
     def flag(self, name: str, value: str | None = None) -> str:
         return flag(self.prefix + name, value)

@@ -24,14 +24,13 @@ Identity = tuple[int, int]
 
 
 class Inputs:
-    """The files that a run reads; `-` is standard input. The model's folder is not protected."""
+    """The files that a run reads; `-` is standard input. A model's folder is not protected."""
 
-    def __init__(self, paths: Iterable[FilePath] = (), model: str | None = None) -> None:
+    def __init__(self, paths: Iterable[FilePath] = (), *models: str) -> None:
         names = [os.fspath(path) for path in paths]
         self._files = {key: name for name in names if (key := _identity(name, stream=0))}
         self._folders = {key for name in self._files.values() for key in _folders(name)}
-        if model and (key := _identity(model, stream=0)):
-            self._files[key] = model
+        self._files |= {key: model for model in models if (key := _identity(model, stream=0))}
 
     def find(self, path: str, stream: int = 0) -> str | None:
         """The input that is this very file. `-` stands for the descriptor `stream`."""

@@ -12,6 +12,9 @@ from slpy.base.paths import FilePath
 from slpy.base.wording import flag
 from slpy.data.checks import too_long
 from slpy.data.corpus import Corpus
+from slpy.data.kinds import Unit
+from slpy.data.passages import opened_after
+from slpy.data.surface import DOCUMENT
 from slpy.io.chunk import Chunk
 from slpy.io.detection import check_input_format, choose_reader, warn_if_not_text
 from slpy.io.formats.base import Sample
@@ -95,16 +98,19 @@ def _chunks(path: FilePath, options: ReadOptions, blocks: int | None = None) -> 
         data, sample = _read_sample(source, options, may_hurry=blocks is None)
         reader = choose_reader(sample, options)
         size = (blocks or reader.chunk_blocks) * BLOCK_BYTES
-        line = 1
+        line, opens = 1, DOCUMENT
+        source.splits_lines = reader.unit is Unit.TEXT
         # Input that pauses at its start is taken for text on little evidence.
         is_in_doubt = source.paused and reader.name == "text" and options.format is None
         start = data
         while not source.ended:
             is_due = source.paused or 2 * len(data) >= size
             if is_due and (end := reader.cut(data, source.paused)):
-                chunk = Chunk(data[:end], source.name, line, reader)
+                chunk = Chunk(data[:end], source.name, line, reader, opens=opens)
                 yield chunk
                 line += count_lines(chunk.data)
+                if reader.unit is Unit.TEXT:
+                    opens = opened_after(chunk.data.decode(errors="replace"))
                 data = data[end:]
             if len(data) > size and count_lines(data) > 2 * limits.SENTENCE_TOKENS:
                 # Parsing may find a better cause, such as an unclosed bracket.
@@ -118,7 +124,7 @@ def _chunks(path: FilePath, options: ReadOptions, blocks: int | None = None) -> 
                 if source.ended or count_lines(start) >= _SAMPLE_LINES:
                     warn_if_not_text(Sample.of(source.name, _head(start, _SAMPLE_BYTES)), options)
                     is_in_doubt = False
-        yield Chunk(data, source.name, line, reader)
+        yield Chunk(data, source.name, line, reader, opens=opens)
 
 
 @cache

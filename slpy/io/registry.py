@@ -5,6 +5,7 @@ from typing import NamedTuple
 from slpy.data.kinds import Unit
 
 _SENTENCES = (Unit.SENTENCE,)
+_TEXTS = (Unit.SENTENCE, Unit.TEXT)
 
 
 class Entry(NamedTuple):
@@ -19,11 +20,11 @@ class Entry(NamedTuple):
 
 # The first that fits a file is taken, so each comes before the looser ones that would fit too.
 TABLE = {
-    "conllu": Entry("conllu:Conllu", _SENTENCES, ".conllu", (".conllu", ".conllx")),
+    "conllu": Entry("conllu:Conllu", _TEXTS, ".conllu", (".conllu", ".conllx")),
     "nbest": Entry("nbest:Nbest", (Unit.LIST,), suffixes=(".nbest",)),
     "svmlight": Entry(
         "svmlight:Svmlight",
-        tuple(Unit),
+        (Unit.SENTENCE, Unit.EXAMPLE, Unit.LIST),
         suffixes=(".svm", ".svmlight", ".libsvm"),
     ),
     "ptb": Entry("ptb:Ptb", _SENTENCES, suffixes=(".mrg",)),
@@ -35,6 +36,8 @@ TABLE = {
     "table": Entry("table:Table", (Unit.EXAMPLE,), ".csv", (".csv",)),
     "documents": Entry("documents:Documents", (Unit.EXAMPLE,)),
     "text": Entry("text:Text", (Unit.SENTENCE, Unit.EXAMPLE)),
+    "raw": Entry("raw:Raw", _TEXTS),
+    "raw-lines": Entry("raw:RawLines", _TEXTS),
     # What `predict` writes for vectors and documents. It is asked for by name only.
     "labels": Entry("labels:LabelLines", tuple(Unit)),
 }

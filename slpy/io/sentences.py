@@ -1,6 +1,7 @@
 """Writers that lay sentences out anew, whatever format they were read from."""
 
 import re
+from itertools import count
 
 import numpy as np
 
@@ -13,7 +14,9 @@ from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import CONLLU_COLUMNS
 from slpy.io.slices import Slices, endings, weave
+from slpy.io.spacing import OPENING_COMMENTS, Tokens, merged
 
+_SENT_ID = re.compile(rb"\n# sent_id = \d+")
 _TREE = ("head", "deprel")
 
 
@@ -24,8 +27,18 @@ def write_conllu(corpus: Corpus, answers: Answers, sentences_before: int = 0) ->
     check_cells(corpus, columns, "conllu")
     places = places_in_groups(corpus.offsets)
     words = Slices.of(columns["form"])
-    comments = _comments(corpus, words, sentences_before)
-    parts: list[Slices | bytes] = [comments.only(places == 1), _decimals(places)]
+    parts: list[Slices | bytes]
+    if corpus.spelling and corpus.n_rows:
+        tokens = Tokens(corpus.surface)
+        misc = tokens.misc()
+        openings = Slices.of(Column(corpus.surface.opens, OPENING_COMMENTS))
+        comments = _comments(corpus, tokens.texts(), sentences_before, openings)
+        parts = [comments.only(places == 1), _range_lines(tokens, misc, places)]
+        columns["misc"] = _word_misc(tokens, misc, columns.get("misc"))
+    else:
+        texts = weave(words, endings(corpus.offsets, " ", "")).merge(corpus.offsets)
+        parts = [_comments(corpus, texts, sentences_before).only(places == 1)]
+    parts.append(_decimals(places))
     between = b"\t"
     for name in CONLLU_COLUMNS:
         if name in columns:
@@ -142,13 +155,40 @@ def as_lines(corpus: Corpus, column: Column, format: str, at_tabs: Mask | bool =
     return weave(Slices.of(column), separators).merge(corpus.offsets)
 
 
-def _comments(corpus: Corpus, words: Slices, sentences_before: int) -> Slices:
+def _comments(
+    corpus: Corpus, texts: Slices, sentences_before: int, openings: Slices | bytes = b""
+) -> Slices:
     """For each word, the comment lines of its sentence."""
-    texts = weave(words, endings(corpus.offsets, " ", "\n")).merge(corpus.offsets)
     groups = np.arange(corpus.n_groups)
     ids = _decimals(groups + sentences_before + 1)
-    comments = weave(b"# sent_id = ", ids, b"\n# text = ", texts)
+    comments = weave(openings, b"# sent_id = ", ids, b"\n# text = ", texts, b"\n")
     return comments.take(np.repeat(groups, np.diff(corpus.offsets)))
+
+
+def renumbered(conllu: bytes, sentences_before: int) -> bytes:
+    """What `write_conllu` numbered from 1, for when the sentences before it have been counted."""
+    numbers = count(sentences_before + 1)
+    return _SENT_ID.sub(lambda _: b"\n# sent_id = %d" % next(numbers), b"\n" + conllu)[1:]
+
+
+def _range_lines(tokens: Tokens, misc: Column, places: Offsets) -> Slices:
+    """For each word, the line of the multiword token that it opens, if any."""
+    chosen = np.flatnonzero(np.diff(tokens.words) > 1)
+    firsts, lasts = tokens.words[chosen], tokens.words[chosen + 1] - 1
+    ids = _decimals(places[firsts]), b"-", _decimals(places[lasts])
+    form, cell = (Slices.of(column.take(chosen).compact()) for column in (tokens.forms, misc))
+    lines = weave(*ids, b"\t", form, b"\t_" * 7 + b"\t", cell, b"\n")
+    starts, ends = np.zeros((2, len(places)), np.int64)
+    starts[firsts], ends[firsts] = lines.starts, lines.ends
+    return Slices(lines.data, starts, ends)
+
+
+def _word_misc(tokens: Tokens, misc: Column, own: Column | None) -> Column:
+    """The white space after a multiword token is on its own line."""
+    sizes = np.diff(tokens.words)
+    ids = np.repeat(np.where(sizes == 1, misc.ids + 1, 0), sizes).astype(np.int32)
+    spacing = Column(ids, [BLANK, *misc.strings])
+    return spacing if own is None else Column.verbatim(map(merged, own.cells(), spacing.cells()))
 
 
 def _decimals(numbers: Offsets) -> Slices:

@@ -30,6 +30,8 @@ class Source:
         self.name = name
         self.ended = False
         self.paused = False
+        # Whether a very long line comes in pieces, as running text allows.
+        self.splits_lines = options.may_be_raw
         self._file = file
         self._live = live
         self._options = options
@@ -71,6 +73,10 @@ class Source:
                 f"{limits.LINE_BYTES // 2**20} MB; is this a text file with line breaks?"
             )
         end = data.rfind(b"\n") + 1
+        if self.splits_lines and len(data) - end > BLOCK_BYTES:
+            # The last character stays behind, as it may be incomplete.
+            lasts = range(len(data) - 1, len(data) - 5, -1)
+            end = next((k for k in lasts if data[k] & 0xC0 != 0x80), len(data) - 1)
         data, self._partial_line = data[:end], data[end:]
         self._lines_read += count_lines(data)
         return _without_marks(data)

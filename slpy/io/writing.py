@@ -19,6 +19,7 @@ from slpy.io.chunk import Chunk
 from slpy.io.formats.base import EditableFormat
 from slpy.io.registry import OUTPUT_FORMATS
 from slpy.io.slices import Slices, weave
+from slpy.io.spacing import Tokens
 
 
 def render(corpus: Corpus, output_format: str | None = None, header: bool = True) -> bytes:
@@ -58,6 +59,8 @@ def keeps_input(corpus: Corpus, output_format: str) -> bool:
 def check_output_format(corpus: Corpus, output_format: str) -> None:
     """Refuse an output format that cannot hold the corpus's answers, or with none the corpus."""
     answers = corpus.answers
+    if corpus.unit is Unit.TEXT:
+        raise UsageError(f"{corpus.name}: raw text must be tokenised before it is written")
     if corpus.vectors and not answers:
         raise UsageError(f"{corpus.name}: slpy writes answers for feature vectors, but no vectors")
     if corpus.unit is not Unit.SENTENCE:
@@ -126,6 +129,9 @@ def _cut(chunk: Chunk, starts: Offsets, ends: Offsets, groups: Offsets) -> Chunk
 
 def _as_spelled(corpus: Corpus) -> Corpus:
     """The corpus without its answers, and with its text as the files spell it, in NFC or not."""
+    if corpus.spelling and corpus.n_rows and not corpus.origin.chunks:
+        forms = Tokens(corpus.surface).word_forms(corpus.columns["form"])
+        return corpus.with_columns({"form": forms})
     if corpus.vectors or not corpus.origin.chunks or not corpus.n_rows:
         return corpus
     parts = [c.verbatim if k is None else c.verbatim.take(k) for c, k in _excerpts(corpus)]

@@ -68,7 +68,7 @@ _ENTRIES = (
         Unit.SENTENCE,
         "txt",
         malt_tab=False,
-        outputs={"text": "columns"},
+        outputs={"text": "columns", "raw": "columns", "raw-lines": "columns"},
     ),
     TaskEntry(
         "dep",

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 from numpy.typing import ArrayLike
 
 from slpy.api.estimators.base import Estimator
+from slpy.api.tokenising import input_for, tokeniser_model
 from slpy.base.errors import UsageError
 from slpy.base.messages import printing_notes
 from slpy.base.paths import FilePath
@@ -16,6 +17,8 @@ from slpy.base.wording import flag
 from slpy.data.corpus import Corpus
 from slpy.data.diagnostics.inputs import check_input
 from slpy.data.from_python.arguments import as_corpus, checked_corpus, checked_weights
+from slpy.data.kinds import Unit
+from slpy.data.passages import text_corpus
 from slpy.data.schema import as_unit
 from slpy.io.output import is_stream
 from slpy.reports.progress import InterruptGuard, Progress
@@ -69,11 +72,19 @@ class BuiltIn(Estimator[ModelType], ABC):
             raise KeyboardInterrupt
         return self
 
-    def annotate(self, X: Any, **options: Any) -> Corpus:
-        """A new corpus with the answers put in. The keywords are the flags of `predict`."""
+    def annotate(self, X: Any, *, tokenizer: Any = None, **options: Any) -> Corpus:
+        """A new corpus with the answers put in. The keywords are the flags of `predict`.
+
+        For a task on sentences, a string is running text. It is split by `tokenizer`, a trained
+        one or its file, or else by Unicode's rules.
+        """
         if "nbest" in options:
             raise UsageError("a corpus holds one answer; call predict with nbest")
         model = self._model
+        if isinstance(X, str) and model.schema.unit in (Unit.SENTENCE, Unit.TEXT):
+            X = text_corpus(X)
+        if isinstance(X, Corpus) or tokenizer is not None:
+            X = input_for(model, checked_corpus(X, "X"), tokeniser_model(tokenizer))
         return model.annotate(
             self._checked(X), TASKS[model.task].options.given_to("predict", **options)
         )

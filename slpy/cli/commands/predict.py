@@ -6,6 +6,7 @@ import click
 
 from slpy.cli import flags
 from slpy.cli.command import Paths, command, task_examples
+from slpy.data.kinds import Unit
 from slpy.tasks.registry import TaskEntry
 
 
@@ -18,6 +19,7 @@ def for_task(task: TaskEntry) -> click.Command:
         flags.output_format(),
         *flags.of_task(task, "predict"),
         *flags.reading(task.unit),
+        *[flags.TOKENIZER] * (task.unit is Unit.SENTENCE),
         flags.jobs("Processes"),
         flags.SCHEDULER,
         examples=task_examples(

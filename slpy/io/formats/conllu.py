@@ -1,6 +1,7 @@
 """CoNLL-U, and CoNLL-X, which has the same ten columns."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,12 +14,14 @@ from slpy.data.checks import columns_phrase, first_true, places_in_groups, whole
 from slpy.data.column import BLANK, Column, LazyColumns
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import CONLLU_COLUMNS, Naming
+from slpy.data.surface import LazySurface
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import EditableFormat, Sample, mostly
 from slpy.io.lines import block_lines, cut_at_blank_line, group_offsets, tidy
 from slpy.io.options import ReadOptions
 from slpy.io.sentences import check_cells, conllu_answers
 from slpy.io.slices import Slices, splice
+from slpy.io.spacing import read_surface
 
 _WIDTH = 10
 _FIELDS = {name: index for index, name in enumerate(CONLLU_COLUMNS, 1)}
@@ -68,7 +71,10 @@ class Conllu(EditableFormat):
         forms = lines.field(1).strip()
         chunk.refuse(forms.lengths == 0, rows, "the FORM column is empty")
         columns = LazyColumns(CONLLU_COLUMNS, partial(_column, lines, forms))
-        return chunk.make_corpus(rows, offsets, columns)
+        spelling = LazySurface(
+            read_surface, chunk.data, rows, offsets, chunk.name, chunk.first_line
+        )
+        return replace(chunk.make_corpus(rows, offsets, columns), spelling=spelling)
 
     def group_lines(self, chunk: Chunk) -> tuple[Offsets, Offsets]:
         return block_lines(chunk.lines, chunk.rows(), chunk.verbatim.offsets)

@@ -1,0 +1,45 @@
+"""Raw text on its way to a model that reads sentences."""
+
+import os
+from typing import Any
+
+from slpy.base.errors import UsageError
+from slpy.base.wording import flag
+from slpy.data.corpus import Corpus
+from slpy.data.kinds import Unit
+from slpy.tasks.base import Model
+from slpy.tasks.stored import load_model
+
+
+def tokeniser_model(tokenizer: Any) -> Model[Any] | None:
+    """From a trained estimator or its file."""
+    if tokenizer is None:
+        return None
+    is_path = isinstance(tokenizer, str | os.PathLike)
+    model = load_model(tokenizer, "tok") if is_path else getattr(tokenizer, "_model", None)
+    if not (isinstance(model, Model) and model.serves("tok")):
+        raise UsageError(f"{flag('tokenizer')} must be a trained Tokenizer or its file")
+    return model
+
+
+def tokenised(corpus: Corpus, tokeniser: Model[Any] | None = None) -> Corpus:
+    """Raw text as sentences, by Unicode's rules if there is no tokeniser."""
+    if corpus.unit is not Unit.TEXT:
+        return corpus
+    if tokeniser is not None:
+        return tokeniser.annotate(corpus)
+    from slpy.data import unicode_rules
+
+    return unicode_rules.tokenised(corpus)
+
+
+def input_for(model: Model[Any], corpus: Corpus, tokeniser: Model[Any] | None) -> Corpus:
+    """The corpus, tokenised if it is raw text and the model reads sentences."""
+    reads_sentences = model.schema.unit is Unit.SENTENCE
+    if tokeniser is not None and not reads_sentences:
+        raise UsageError(f"{flag('tokenizer')} has no effect on a {model.task} model")
+    if tokeniser is not None and corpus.unit is not Unit.TEXT:
+        raise UsageError(
+            f"{flag('tokenizer')} is for raw text, but {corpus.name} is already tokenised"
+        )
+    return tokenised(corpus, tokeniser) if reads_sentences else corpus
