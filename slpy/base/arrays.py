@@ -17,7 +17,7 @@ def zero_weights(size: int) -> Floats:
     return padded[-padded.__array_interface__["data"][0] % 64 // 4 :][:size]
 
 
-def offsets_of(lengths: NDArray[np.integer] | list[int]) -> Offsets:
+def offsets_of(lengths: NDArray[np.integer] | Mask | list[int]) -> Offsets:
     """Where each of a series of runs starts, and where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
