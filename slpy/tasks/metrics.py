@@ -9,6 +9,12 @@ import numpy as np
 from slpy.base.arrays import Doubles
 from slpy.data.column import Column
 
+# The features that the CoNLL 2018 shared task's UFeats counts.
+_UNIVERSAL_FEATURES = frozenset(
+    "Abbr Animacy Aspect Case Definite Degree Evident Foreign Gender Mood Number NumType Person"  # noqa: SIM905
+    " Polarity Polite Poss PronType Reflex Tense VerbForm Voice".split()
+)
+
 
 class Ratio(NamedTuple):
     """A score as one sum over another, with a term for each group, so that it can be resampled."""
@@ -73,3 +79,9 @@ def confusions(gold: Column, predicted: Column) -> list[tuple[str, str, int]]:
         for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True)
     ]
     return sorted(found, key=lambda row: (-row[2], row[0], row[1]))
+
+
+def universal_features(cell: str) -> str:
+    """A FEATS cell as UFeats compares it."""
+    kept = (pair for pair in cell.split("|") if pair.partition("=")[0] in _UNIVERSAL_FEATURES)
+    return "|".join(sorted(kept)) or "_"

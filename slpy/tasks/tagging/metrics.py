@@ -19,15 +19,17 @@ from slpy.data.labels import respelled
 from slpy.data.schema import match_labels
 from slpy.data.spans import SpanLabels, mark_spans
 from slpy.reports.tables import percent, precision_recall_table, table
-from slpy.tasks.metrics import Evaluation, Ratio, confusions, fraction, precision_recall
+from slpy.tasks.metrics import (
+    Evaluation,
+    Ratio,
+    confusions,
+    fraction,
+    precision_recall,
+    universal_features,
+)
 from slpy.tasks.tagging.columns import choose_targets
 from slpy.tasks.tagging.options import TaggerOptions
 
-# The features that the CoNLL 2018 shared task's UFeats counts.
-_UNIVERSAL_FEATURES = frozenset(
-    "Abbr Animacy Aspect Case Definite Degree Evident Foreign Gender Mood Number NumType Person"  # noqa: SIM905
-    " Polarity Polite Poss PronType Reflex Tense VerbForm Voice".split()
-)
 _CONFUSIONS_SHOWN = 10
 
 # For each gold column, its labels and the answers.
@@ -141,7 +143,7 @@ def _score_target(
     values: dict[str, Any] = {}
     if name == "feats":
         values["whole_accuracy"] = float(np.mean(predicted.ids_in(gold.strings) == gold.ids))
-        gold, predicted = gold.map(_universal_features), predicted.map(_universal_features)
+        gold, predicted = gold.map(universal_features), predicted.map(universal_features)
     gold = gold.compact()
     is_right = predicted.ids_in(gold.strings) == gold.ids
     accuracy = Ratio(run_sums(is_right, offsets), np.diff(offsets).astype(np.float64))
@@ -187,8 +189,3 @@ def _score_spans(gold: Column, predicted: Column, offsets: Offsets) -> Evaluatio
     named = {name: row for name, row in types.items() if name}
     text = precision_recall_table("type", {"all spans": total, **named})
     return Evaluation({**total, "types": types}, text, {"f1": f1})
-
-
-def _universal_features(cell: str) -> str:
-    kept = (pair for pair in cell.split("|") if pair.partition("=")[0] in _UNIVERSAL_FEATURES)
-    return "|".join(sorted(kept)) or "_"
