@@ -20,7 +20,10 @@ class MatrixColumns:
 
     def check(self, found: Self) -> None:
         if self.width is not None and found.width not in (None, self.width):
-            raise DataError(f"X has {found.width} features, but the training data had {self.width}")
+            raise DataError(
+                f"X has {found.width} features, but slpy is expecting {self.width} features as"
+                " input, which the training data had"
+            )
         self._check_names(found)
 
     def extended(self, found: Self) -> Self:

@@ -17,7 +17,7 @@ def migrate(state: dict[str, Any], version: int) -> None:
 
 
 def _version_1_to_2(state: dict[str, Any]) -> None:
-    model = state["model"]
+    model, state["parameters"] = state["model"], {}
     if state["task"] == "multiclass" and model["input"]["kind"] == "columns":
         for part in model["input"]["parts"]:
             if part["kind"] == "number":
@@ -36,6 +36,7 @@ def _version_1_to_2(state: dict[str, Any]) -> None:
     # Where each task keeps the features of input that brings its own, which were not scaled.
     place = {"multiclass": "input", "rerank": "features", "pos": "named", "seq": "named"}
     if "names" in (features := model.get(place.get(state["task"]), {})):
+        state["parameters"]["no_scale"] = True
         features["scaling"] = {
             "features": np.empty(0, np.int32),
             "table": np.empty((0, 4)),

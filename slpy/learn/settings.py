@@ -100,6 +100,13 @@ class Settings:
     def solver_entry(self) -> SolverEntry:
         return SOLVERS[self.solver_name]
 
+    def stored(self) -> dict[str, Any]:
+        """What a model remembers, as JSON values. The rest belongs to a machine or a dev file."""
+        kinds = {"C": float, "slack": str, "tol": float, "epochs": int, "learning_rate": float}
+        given = {name: getattr(self, name) for name in kinds}
+        found = {name: kinds[name](x) for name, x in given.items() if x is not None}
+        return found | {"seed": int(self.seed)}
+
     def without_effect(self) -> list[str]:
         """A message for each option that was given although the solver ignores it."""
         ignored = _SOLVER_OPTIONS - self.solver_entry.options

@@ -72,6 +72,11 @@ class Options:
         lists = (getattr(self, f.name) for f in fields(self) if _is(f, Kind.COLUMNS))
         return tuple(name for names in lists for name in names or ())
 
+    @property
+    def switches(self) -> dict[str, bool]:
+        """Those that are on."""
+        return {f.name: True for f in fields(self) if _is(f, Kind.SWITCH) and getattr(self, f.name)}
+
     def with_real_paths(self) -> Self:
         """For processes that may have another directory."""
         return replace(self, **{name: os.path.realpath(path) for name, path in self.files.items()})

@@ -1,8 +1,9 @@
 """What every model has, whatever its task, and the way into and out of a model file."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pkgutil import resolve_name
+from types import MappingProxyType
 from typing import Any, Self
 
 from slpy.base.errors import ModelError, UsageError
@@ -24,6 +25,8 @@ class StoredModel(ABC):
     # The format of the training data, and the solvers' report on each problem.
     format: str = "python"
     training: Sequence[dict[str, Any]] = ()
+    # The keywords of its training that the model itself does not show.
+    parameters: Mapping[str, Any] = MappingProxyType({})
     interrupted: bool = False
     format_version: int = FORMAT_VERSION
 
@@ -62,6 +65,7 @@ class StoredModel(ABC):
             "task": self.task,
             "format": self.format,
             "training": list(self.training),
+            "parameters": dict(self.parameters),
             "interrupted": self.interrupted,
             "model": self.state(),
         }
@@ -92,6 +96,7 @@ def from_whole_state(state: State) -> StoredModel:
     require(isinstance(state["format"], str))
     model.task, model.format = task, state["format"]
     model.training = list(map(_stored_report, state["training"]))
+    model.parameters = dict(state["parameters"].items())
     model.interrupted = bool(state["interrupted"])
     return model
 

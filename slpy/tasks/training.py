@@ -34,4 +34,5 @@ class Recipe:
         model: Model[Any] = self.task.part("training:train")(data, trainer, self.options, self.init)
         model.task, model.format = self.task.name, data.corpus.format
         model.training, model.interrupted = trainer.reports, trainer.interrupted
+        model.parameters = self.settings.stored() | self.options.switches
         return model

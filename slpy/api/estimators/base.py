@@ -3,9 +3,11 @@
 import inspect
 import os
 from dataclasses import fields, replace
+from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import Any, Generic, Self, TypeVar
 
+from slpy.api.estimators.routing import MetadataRouting
 from slpy.base.errors import ModelError, UsageError
 from slpy.base.messages import note, warn
 from slpy.base.paths import FilePath
@@ -19,7 +21,7 @@ from slpy.tasks.stored import StoredModel, load_model
 ModelType = TypeVar("ModelType", bound=StoredModel)
 
 
-class Estimator(Generic[ModelType]):
+class Estimator(MetadataRouting, Generic[ModelType]):
     """Every estimator takes these keywords. None leaves a value to the task.
 
     solver: dcd, sharded-dcd, demi-dcd, parallel-dcd, perceptron, perceptron-ipm or sgd. By default
@@ -63,6 +65,21 @@ class Estimator(Generic[ModelType]):
         self.patience = patience
         self.config = config
         self.verbose = verbose
+
+    def __init_subclass__(cls) -> None:
+        """Spell `**settings` out, for `help` and for tools that read the signature."""
+        super().__init_subclass__()
+        if "__init__" not in vars(cls):
+            return
+        signature = inspect.signature(cls.__init__)
+        *own, last = signature.parameters.values()
+        if last.kind is last.VAR_KEYWORD:
+            shared = [
+                inspect.Parameter(name, last.KEYWORD_ONLY, default=default)
+                for name, default in cls._parameter_defaults().items()
+                if name not in signature.parameters
+            ]
+            vars(cls)["__init__"].__signature__ = signature.replace(parameters=own + shared)
 
     @classmethod
     def _parameter_defaults(cls) -> dict[str, Any]:
@@ -132,12 +149,18 @@ class Estimator(Generic[ModelType]):
 
     @classmethod
     def _holding(cls, model: ModelType) -> Self:
-        """An estimator around a loaded model."""
+        """An estimator around a loaded model, with the parameters that would train it again."""
         estimator = cls()
         estimator._hold(model)
-        last = model.training[-1] if model.training else {}
+        known = cls._parameter_defaults()
+        found = {**estimator._shown_parameters(), **model.parameters}
+        return estimator.set_params(**{name: x for name, x in found.items() if name in known})
+
+    def _shown_parameters(self) -> dict[str, Any]:
+        """Those that can be read off the model, whether they were given or chosen by default."""
+        last = self._model.training[-1] if self._model.training else {}
         kept = ("solver", "C", "slack", "learning_rate")
-        return estimator.set_params(**{name: last[name] for name in kept if name in last})
+        return {name: last[name] for name in kept if name in last}
 
     def _hold(self, model: ModelType, from_corpus: bool = True) -> None:
         """`from_corpus` is False if `fit` has just trained it on Python objects."""
@@ -146,7 +169,12 @@ class Estimator(Generic[ModelType]):
     @property
     def _model(self) -> ModelType:
         if not hasattr(self, "model_"):
-            raise ModelError(f"this {type(self).__name__} is not trained; call fit first")
+            message = f"this {type(self).__name__} is not trained; call fit first"
+            if find_spec("sklearn") is None:
+                raise ModelError(message)
+            from slpy.api.estimators.not_fitted import NotFittedError
+
+            raise NotFittedError(message)
         return self.model_
 
     def _settings(self, has_dev: bool, strict: bool = False) -> Settings:

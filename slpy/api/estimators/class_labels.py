@@ -1,5 +1,6 @@
 """Python labels of any type, and the texts that stand for them in a classifier's model."""
 
+import math
 from typing import Any
 from unicodedata import normalize
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from slpy.base.errors import DataError
 from slpy.data.column import Column
-from slpy.data.from_python.arguments import checked_list
+from slpy.data.from_python.arguments import array_if_offered, checked_list
 from slpy.tasks.multiclass.labels import LABEL_TYPES
 
 
@@ -25,21 +26,41 @@ class Spelling:
 
     def column(self, y: Any) -> Column:
         """The labels' texts, which are known from here on."""
-        is_plain_array = isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype.kind in "biufU"
-        given = y.tolist() if is_plain_array else checked_list(y, "y")
+        given = _label_list(y)
         try:
             texts = {label: self.text_of(label) for label in dict.fromkeys(given)}
         except TypeError as error:
             raise DataError(f"y must hold one label for each example: {error}") from None
         spelled: dict[str, Any] = {}
         for label, text in texts.items():
-            if label != label:
-                raise DataError("y holds NaN; leave out the examples that have no label")
+            if _is_missing(label):
+                raise DataError(
+                    f"y holds {text}, and None, NaN and inf are no classes; leave out the examples"
+                    " that have no label"
+                )
             if (other := spelled.setdefault(text, label)) is not label:
                 raise DataError(f"the labels {other!r} and {label!r} are spelled alike; keep one")
             self._texts[_plain(label)] = text
             self.labels.setdefault(text, _plain(label))
         return Column.verbatim(map(texts.__getitem__, given))
+
+
+def _label_list(y: Any) -> list[Any]:
+    if y is None:
+        raise DataError("y should be a 1d array or a list of labels, unless X is a Corpus")
+    if isinstance(y := array_if_offered(y), np.ndarray):
+        if y.shape[1:] == (1,):  # a frame of one column
+            y = y[:, 0]
+        if y.ndim == 1 and y.dtype.kind in "biufU":
+            return list(y.tolist())
+    return checked_list(y, "y")
+
+
+def _is_missing(label: Any) -> bool:
+    try:
+        return label is None or bool(label != label or _plain(label) in (math.inf, -math.inf))
+    except TypeError:  # pandas' NA is neither equal nor unequal to anything
+        return True
 
 
 def _plain(label: Any) -> Any:

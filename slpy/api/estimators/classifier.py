@@ -126,6 +126,17 @@ class Classifier(BuiltIn[ClassifierModel]):
             self._labels = [self._spelling.labels[text] for text in model.labels]
             model.label_type = common_type(self._labels)
 
+    def _shown_parameters(self) -> dict[str, Any]:
+        model, shown = self._model, super()._shown_parameters()
+        if model.schema.naming is Naming.HEADER:
+            shown |= {"target": model.target, "use": model.schema.inputs}
+        typed = dict(zip(map(label_key, model.labels), self._labels, strict=True))
+        costs = {
+            (typed.get(gold, gold), typed.get(wrong, wrong)): cost
+            for (gold, wrong), cost in model.costs.listed().items()
+        }
+        return shown | {"costs": costs or None}
+
     def _inputs(self, X: Any) -> Corpus:
         return example_corpus(X, is_table=self._model.schema.naming is Naming.HEADER)
 

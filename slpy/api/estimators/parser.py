@@ -60,12 +60,9 @@ class Parser(BuiltIn[ParserModel]):
             gold = replace(gold, columns={k: v for k, v in gold.columns.items() if k != "deprel"})
         return self._evaluate(gold).main[1].value
 
-    @classmethod
-    def _holding(cls, model: ParserModel) -> Self:
+    def _shown_parameters(self) -> dict[str, Any]:
         # The last problem's default C is not the first's, so only the solver carries over.
-        parser = cls(solver=model.training[-1].get("solver") if model.training else None)
-        parser.model_ = model
-        return parser.set_params(**model.options)
+        return {"solver": super()._shown_parameters().get("solver"), **self._model.options}
 
     def _inputs(self, X: Any) -> Corpus:
         return tree_corpus(nested_lists(X, "X"), _column_of_pairs(self._model.schema.inputs))

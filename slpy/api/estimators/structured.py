@@ -77,6 +77,7 @@ class StructuredModel(Estimator[CustomModel]):
             )
         self.model_ = CustomModel(type(self.task).__name__, weights, task.lexicons)
         self.model_.training = trainer.reports
+        self.model_.parameters = settings.stored() | {"rounds": int(self.rounds)}
         return self
 
     def predict(self, X: Iterable[Any]) -> list[Any]:

@@ -121,6 +121,11 @@ class Tagger(BuiltIn[TaggerModel]):
             raise AttributeError("classes_ is set by fit")
         return list(next(iter(self.model_.label_sets.values())))
 
+    def _shown_parameters(self) -> dict[str, Any]:
+        schema = self._model.schema
+        columns = {"target": schema.targets, "use": schema.inputs} if schema.inputs else {}
+        return super()._shown_parameters() | columns | {"task": self._model.task}
+
     def _task(self, corpus: Corpus, init: Self | None) -> TaskEntry:
         if self.task not in (None, "pos", "seq"):
             raise UsageError(f"task must be 'pos' or 'seq', not {self.task!r}")
@@ -161,6 +166,8 @@ class Tagger(BuiltIn[TaggerModel]):
             return tuple(str(k + 1) for k in range(len(token))), str(len(token) + 1)
         if not isinstance(token, str) and not are_conllu(sentences):
             return (), LABEL
+        if given.target and given.use and all(map(str.isdigit, given.named_columns)):
+            return given.use, given.target[0]
         if mark_spans(labels) and not (given.target or given.use):
             return ("1",), "2"
         target = given.target or ["upos" if _UPOS.issuperset(labels) else "xpos"]

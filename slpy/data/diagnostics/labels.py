@@ -73,8 +73,8 @@ def check_classes(corpus: Corpus, gold: Column, known: Collection[str]) -> None:
         row = int(is_single.argmax())
         message = (
             f"{corpus.where(row)}: {singles:,} of the {len(classes):,} labels occur only once,"
-            f" such as {quote(gold.cell(row))}; are they ids, or measurements? Put the classes"
-            f" first on each line, or name a table's column with {flag('target')}"
+            f" such as {quote(gold.cell(row))}; are they ids, or continuous values? Put the"
+            f" classes first on each line, or name a table's column with {flag('target')}"
         )
         if 2 * singles > corpus.n_rows:
             raise DataError(message)

@@ -41,7 +41,7 @@ def checked_weights(sample_weight: ArrayLike | None, n_examples: int) -> Doubles
     if weights.shape != (n_examples,):
         raise DataError(f"sample_weight has shape {weights.shape} for {n_examples} examples")
     if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
-        raise DataError("sample_weight must be finite, not negative, and not all 0")
+        raise DataError("sample_weight must be finite, not negative, and not all zero")
     return weights
 
 
@@ -50,6 +50,11 @@ def checked_list(value: Any, name: str) -> list[Any]:
     if isinstance(value, str | bytes | Mapping | set) or not isinstance(value, Iterable):
         raise DataError(f"{name} must be a list, not {type(value).__name__}")
     return list(value)
+
+
+def array_if_offered(value: Any) -> Any:
+    """Some containers can only turn into an array, and cannot be iterated."""
+    return np.asarray(value) if hasattr(value, "__array__") else value
 
 
 def checked_pair(dev: Any) -> tuple[Any, Any]:

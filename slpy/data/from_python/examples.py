@@ -10,7 +10,7 @@ import numpy as np
 from slpy.base.errors import DataError
 from slpy.data.column import Column
 from slpy.data.corpus import Corpus
-from slpy.data.from_python.arguments import checked_list
+from slpy.data.from_python.arguments import array_if_offered, checked_list
 from slpy.data.from_python.frames import column_names, holds_only_numbers, rows_as_dicts
 from slpy.data.from_python.vectors import sparse_vectors
 from slpy.data.kinds import Naming, Unit
@@ -22,6 +22,7 @@ def example_corpus(X: Any, is_table: bool = False) -> Corpus:
     """A data frame of numbers is a matrix, unless `is_table`."""
     if names := column_names(X):
         X = np.asarray(X) if not is_table and holds_only_numbers(X) else rows_as_dicts(X)
+    X = array_if_offered(X)
     if not hasattr(X, "shape") or len(X.shape) == 1:
         X = checked_list(X, "X")
     columns: dict[str, Column] = {}
@@ -33,6 +34,11 @@ def example_corpus(X: Any, is_table: bool = False) -> Corpus:
         columns["text"] = Column.of(map(str, _all_of(str, X, "a text")))
     else:
         vectors = sparse_vectors(X)
+        if not np.shape(X)[1]:
+            raise DataError(
+                f"X has 0 feature(s) (shape={np.shape(X)}) while a minimum of 1 is required to"
+                " tell examples apart"
+            )
         vectors = replace(vectors, matrix=MatrixColumns(np.shape(X)[1], names))
     offsets = np.arange(len(vectors.offsets) if vectors else len(X) + 1)
     return Corpus(offsets, columns, vectors, Unit.EXAMPLE, naming, Origin(format, "labels"))

@@ -39,6 +39,10 @@ def sparse_vectors(matrix: Any) -> Vectors:
     try:
         if not sparse.issparse(matrix):
             matrix = np.asarray(matrix)
+        if matrix.dtype.kind == "c":
+            raise ValueError("Complex data not supported")
+        if matrix.ndim == 1:
+            raise ValueError(f"found shape {matrix.shape}. Reshape your data to a row an example")
         if matrix.ndim != 2 or matrix.dtype.kind not in "biufO":
             raise ValueError(f"found shape {matrix.shape} and type {matrix.dtype}")
         rows = sparse.csr_array(matrix.astype(np.float64))
@@ -67,5 +71,5 @@ def _check_finite(corpus: Corpus, vectors: Vectors) -> None:
         row = run_of(vectors.offsets, entry)
         raise DataError(
             f"{corpus.where(row)}: the feature {vectors.features.cell(entry)!r} is "
-            f"{vectors.values[entry]}; values must be finite, and fit in 32 bits"
+            f"{vectors.values[entry]}; values must be finite (no NaN or inf), and fit in 32 bits"
         )

@@ -59,6 +59,10 @@ class Costs:
     def __len__(self) -> int:
         return len(self.values)
 
+    def listed(self) -> Pairs:
+        pairs = ((self.keys[gold], self.keys[wrong]) for gold, wrong in self.pairs.tolist())
+        return dict(zip(pairs, self.values.tolist(), strict=True))
+
     def highest(self, labels: Sequence[str]) -> Doubles:
         """For each gold label, the cost of its dearest mistake."""
         offsets, _, costs = self.rows(labels)

@@ -2,6 +2,7 @@ import enum
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.base import clone, is_classifier
@@ -74,7 +75,6 @@ def test_sparse_equals_dense(form):
         ([True, False], True),
         (["e\u0301", "b"], False),
         ([(1, "a"), (1, "b")], False),
-        ([None, "x"], False),
         ([b"a", b"b"], False),
         (list(Colour), False),
     ],
@@ -140,6 +140,9 @@ def test_nothing_to_predict():
         ([[1], [np.nan]], [1, 2], "example 1: .* must be finite"),
         (TEXTS, np.eye(4), "one label for each example"),
         (TEXTS, [1, 2, 1, np.nan], "NaN"),
+        (TEXTS, ["a", "b", "a", None], "y holds None"),
+        (TEXTS, np.array([1, 2, 1, np.inf]), "y holds inf"),
+        (TEXTS, pd.Series(["a", "b", "a", None], dtype="string"), "y holds <NA>"),
         (TEXTS, [1, "1", 2, 2], "spelled alike"),
         (X, X.sum(axis=1) + np.arange(150), "occur only once"),
         ([], [], "no examples"),
@@ -161,7 +164,7 @@ def test_bad_costs(costs):
 def test_input_must_be_like_that_of_training(tmp_path):
     slpy.Classifier().fit(X, y).save(tmp_path / "model")
     model = slpy.load(tmp_path / "model")
-    with pytest.raises(slpy.DataError, match="3 features, but the training data had 4"):
+    with pytest.raises(slpy.DataError, match="3 features, but slpy is expecting 4"):
         model.predict(X[:, :3])
     with pytest.raises(slpy.DataError, match="trained on feature vectors"):
         model.predict(TEXTS)

@@ -30,7 +30,7 @@ def test_grid_search_and_saving(tmp_path):
     assert np.mean(chosen == [scores.argmax() for scores in y]) > 0.9
     assert model.score(X, y) == pytest.approx(np.mean(list(map(np.take, y, chosen))))
     assert model.predict([]).tolist() == model.decision_function([]) == []
-    with pytest.raises(slpy.DataError, match="2 features, but the training data had 3"):
+    with pytest.raises(slpy.DataError, match="2 features, but slpy is expecting 3"):
         model.predict([np.eye(2)])
 
 

@@ -60,7 +60,7 @@ def test_a_saved_reranker_knows_its_columns(frame, reloaded):
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("width", [3, 5])
 def test_a_matrix_of_another_width(form, width, reloaded):
-    other, message = form(np.ones((2, width))), f"{width} features, but the training data had 4"
+    other, message = form(np.ones((2, width))), f"{width} features, but slpy is expecting 4"
     with pytest.raises(slpy.DataError, match=message):
         reloaded(slpy.Classifier().fit(form(X), y)).predict(other)
     with pytest.raises(slpy.DataError, match=message):
