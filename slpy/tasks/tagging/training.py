@@ -42,7 +42,7 @@ from slpy.tasks.tagging.options import TaggerOptions
 # With fewer tokens than this, a larger C did better on dev files.
 AMPLE_TOKENS = 200_000
 # A factor for C, and the gap past which dev accuracy stopped rising.
-_WINDOW_FEATURES = 2.0, 0.25
+_WINDOW_FEATURES = 1.2, 0.25
 _OWN_FEATURES = 1.0, 0.05
 
 
