@@ -16,7 +16,10 @@ from slpy.tasks.metrics import Evaluation, Ratio, fraction, precision_recall, un
 SEGMENTATION = ("tokens", "sentences", "words")
 _TITLES = {
     **{name: name.title() for name in SEGMENTATION},
-    "upos": "UPOS", "xpos": "XPOS", "ufeats": "UFeats", "alltags": "AllTags",
+    "upos": "UPOS",
+    "xpos": "XPOS",
+    "ufeats": "UFeats",
+    "alltags": "AllTags",
     "lemmas": "Lemmas",
     **{name: name.upper() for name in ("uas", "las", "clas", "mlas", "blex")},
 }
