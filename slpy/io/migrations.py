@@ -33,6 +33,8 @@ def _version_1_to_2(state: dict[str, Any]) -> None:
     if state["task"] == "dep":
         for stage in filter(None, (model["heads"], model["heads"]["pruner"], model["relations"])):
             _rename_parser_attributes(stage["table"]["templates"]["families"])
+        if relations := model["relations"]:
+            relations["exclusive"] = np.zeros((len(relations["labels"]),) * 2, np.uint8)
     # Where each task keeps the features of input that brings its own, which were not scaled.
     place = {"multiclass": "input", "rerank": "features", "pos": "named", "seq": "named"}
     if "names" in (features := model.get(place.get(state["task"]), {})):

@@ -22,6 +22,7 @@ from slpy.features.tree_templates import HashedWeights
 from slpy.learn.settings import Defaults, Settings
 from slpy.learn.trainer import Dev, Trainer
 from slpy.tasks.parsing import features
+from slpy.tasks.parsing.exclusion import exclusive_pairs, parents_of
 from slpy.tasks.parsing.treebank import Treebank
 
 _DEFAULTS = Defaults(C=0.05, tol=0, epochs=5, online_epochs=4, perceptron_rate=0.02)
@@ -40,15 +41,20 @@ class Labeller:
     allowed: NDArray[np.uint8]
     # How many of a head's children on each side count as siblings. It keeps the work linear.
     n_siblings: int
+    # [label, label]: whether no head may have children with both.
+    exclusive: NDArray[np.uint8]
 
     @classmethod
     def untrained(cls, words: Words, use: tuple[str, ...]) -> Self:
         bits = features.table_bits_for(words, _WEIGHTS_PER_WORD)
         templates = features.built_in(features.RELATIONS, RELATION_FAMILIES, words, use, bits)
-        return cls(HashedWeights.zero(templates), [], np.zeros((2, 0), np.uint8), _SIBLINGS)
+        allowed, exclusive = np.zeros((2, 0), np.uint8), np.zeros((0, 0), np.uint8)
+        return cls(HashedWeights.zero(templates), [], allowed, _SIBLINGS, exclusive)
 
     def relations(self, words: Words, heads: Ids) -> Column:
-        return Column(self._problem(words, heads).label(self.table.weights), self.labels)
+        problem, parents = self._problem(words, heads), parents_of(heads, words.corpus.offsets)
+        found = problem.label_jointly(self.table.weights, parents, self.exclusive)
+        return Column(found, self.labels)
 
     def trained(self, data: Treebank, dev: tuple[Treebank, Ids] | None, trainer: Trainer) -> Self:
         """Call `with_room_for` first. `dev` comes with the heads that were predicted for it."""
@@ -89,7 +95,9 @@ class Labeller:
         allowed = np.array([[label in kind for label in labels] for kind in seen], np.uint8)
         bits = features.table_bits_for(data.words, _WEIGHTS_PER_WORD)
         table = self.table.grown(bits, row_length(len(labels)))
-        return replace(self, table=table, labels=labels, allowed=allowed)
+        parents = parents_of(data.heads, data.corpus.offsets)
+        exclusive = exclusive_pairs(parents, column.ids_in(labels), len(labels), self.exclusive)
+        return replace(self, table=table, labels=labels, allowed=allowed, exclusive=exclusive)
 
     def _problem(self, words: Words, heads: Ids, gold: Ids | None = None) -> RelationProblem:
         templates = self.table.templates
@@ -99,7 +107,8 @@ class Labeller:
     def _labelled_score(self, dev: Treebank, heads: Ids) -> Dev:
         problem = self._problem(dev.words, heads)
         gold = np.where(heads == dev.heads, dev.corpus.columns["deprel"].ids_in(self.labels), -1)
-        return Dev(lambda weights: float(np.mean(problem.label(weights) == gold)))
+        parents, exclusive = parents_of(heads, dev.corpus.offsets), self.exclusive
+        return Dev(lambda w: float(np.mean(problem.label_jointly(w, parents, exclusive) == gold)))
 
     def state(self) -> State:
         return {**vars(self), "table": self.table.state()}
@@ -112,4 +121,5 @@ class Labeller:
         table = HashedWeights.from_state(
             state["table"], RELATION_FAMILIES, use, row_length(len(labels))
         )
-        return cls(table, labels, allowed, stored_count(state["n_siblings"], 0, 64))
+        exclusive = stored_array(state["exclusive"], np.uint8, (len(labels), len(labels)))
+        return cls(table, labels, allowed, stored_count(state["n_siblings"], 0, 64), exclusive)

@@ -12,6 +12,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 from slpy._ext.base.buffer cimport Buffer, Record
 from slpy._ext.base.difference cimport Difference, Swap
 from slpy._ext.base.vector cimport padded, sum_rows
+from slpy._ext.decode.sibling_labels cimport SiblingDecoder
 from slpy._ext.problems.problem cimport Problem
 
 import numpy as np
@@ -93,3 +94,62 @@ cdef class RelationProblem(Problem):
             PyErr_CheckSignals()
             view[arc] = self.best_label(arc, self.score_labels(arc, &w[0]))
         return labels
+
+    def label_jointly(
+        self, const float[::1] w, const int64_t[::1] parents, const uint8_t[:, ::1] exclusive
+    ):
+        """The best labels such that no head has two that are `exclusive`, [label, label].
+
+        parents: a number for each arc's head, below twice the number of arcs.
+        """
+        labels = self.label(w)
+        cdef int32_t[::1] view = labels
+        cdef int32_t[::1] first = np.full(2 * self.n_examples, -1, np.int32)
+        cdef int32_t[::1] following = np.empty(self.n_examples, np.int32)
+        cdef SiblingDecoder decoder = SiblingDecoder(exclusive)
+        cdef Py_ssize_t arc, parent
+        with nogil:
+            for arc in range(self.n_examples - 1, -1, -1):
+                following[arc] = first[parents[arc]]
+                first[parents[arc]] = arc
+            for parent in range(first.shape[0]):
+                if has_clash(first[parent], &following[0], &view[0], exclusive):
+                    self.relabel(first[parent], &following[0], &view[0], &w[0], decoder)
+        return labels
+
+    cdef int relabel(
+        self, int first, const int32_t* following, int32_t* labels, const float* w,
+        SiblingDecoder decoder,
+    ) except -1 nogil:
+        cdef const uint8_t* allowed = &self.allowed[<int>(self.heads[first] == 0), 0]
+        cdef int child, label, arc = first, count = 0
+        while arc >= 0:
+            arc, count = following[arc], count + 1
+        cdef float* rows = decoder.room_for(count)
+        cdef const float* scores
+        arc = first
+        for child in range(count):
+            scores = self.score_labels(arc, w)
+            for label in range(self.n_labels):
+                rows[child * self.n_labels + label] = scores[label] if allowed[label] else -INFINITY
+            arc = following[arc]
+        cdef const int32_t* best = decoder.decode()
+        arc = first
+        for child in range(count):
+            labels[arc] = best[child]
+            arc = following[arc]
+        return 0
+
+
+cdef inline bint has_clash(
+    int arc, const int32_t* following, const int32_t* labels, const uint8_t[:, ::1] exclusive
+) noexcept nogil:
+    cdef int other
+    while arc >= 0:
+        other = following[arc]
+        while other >= 0:
+            if exclusive[labels[arc], labels[other]]:
+                return True
+            other = following[other]
+        arc = following[arc]
+    return False
