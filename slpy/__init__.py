@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from slpy.api.corpora import read, write
     from slpy.api.estimators.base import load
     from slpy.api.estimators.classifier import Classifier
+    from slpy.api.estimators.lemmatizer import Lemmatizer
     from slpy.api.estimators.parser import Parser
     from slpy.api.estimators.reranker import Reranker
     from slpy.api.estimators.structured import StructuredModel, check_task
@@ -27,6 +28,7 @@ __all__ = [
     "Classifier",
     "Corpus",
     "DataError",
+    "Lemmatizer",
     "Lexicon",
     "ModelError",
     "Parser",
@@ -55,6 +57,7 @@ __all__ = [
 _MODULES = {
     "Classifier": "slpy.api.estimators.classifier",
     "Corpus": "slpy.data.corpus",
+    "Lemmatizer": "slpy.api.estimators.lemmatizer",
     "Lexicon": "slpy.tasks.custom.lexicon",
     "Parser": "slpy.api.estimators.parser",
     "Reranker": "slpy.api.estimators.reranker",

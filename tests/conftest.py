@@ -12,6 +12,7 @@ ROOT = Path(__file__).parents[1]
 SAMPLES = {
     "pos": ("train.conllu", "test.conllu"),
     "seq": ("entities.train.txt", "entities.test.txt"),
+    "lemma": ("train.conllu", "test.conllu"),
     "dep": ("train.conllu", "test.conllu"),
     "multiclass": ("topics.train.tsv", "topics.test.tsv"),
     "rerank": ("rerank.train.txt", "rerank.test.txt"),

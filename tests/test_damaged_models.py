@@ -37,6 +37,7 @@ KINDS = {
     "spans": ("seq", SPANS),
     "templates": ("seq --templates templates", SPANS),
     "own features": ("seq", "a qid:1 1:1 2:0.5\nb qid:1 2:1\nc qid:2 3:1\n"),
+    "lemmas": ("lemma", TREES),
     "first order": ("dep --order 1 --projective", TREES),
     "second order": ("dep", TREES),
     "table": ("multiclass --target y --costs costs", "note,n,y\nRed 玫瑰,1,a\nblue sky,5,b\n"),
@@ -115,12 +116,12 @@ def files_that_load(path, rng):
 def test_changed_parts(attempt, task):
     rng = random.Random(0)
     survivors = list(files_that_load("model", rng))
-    answered = 0
+    answered, has_lists = 0, task not in ("dep", "lemma")
     for model, change in rng.sample(survivors, min(SURVIVORS_TRIED, len(survivors))):
         for command in (
-            ["inspect", model, *["--top", 2] * (task != "dep")],
+            ["inspect", model, *["--top", 2] * has_lists],
             [task, "predict", "-m", model, "data"],
-            [task, "predict", "-m", model, "data", "-o", "out", *["--nbest", 2] * (task != "dep")],
+            [task, "predict", "-m", model, "data", "-o", "out", *["--nbest", 2] * has_lists],
             [task, "evaluate", "-m", model, "data", "--json"],
             [task, "train", "--init", model, "data", "-m", "continued", "--epochs", 1],
         ):

@@ -12,6 +12,7 @@ from tests.toy import Choice, choices
 FLOORS = {
     "pos": ("accuracy", 0.9),
     "seq": ("f1", 0.9),
+    "lemma": ("lemmas", 0.9),
     "dep": ("las", 0.8),
     "multiclass": ("accuracy", 0.7),
     "rerank": ("score", 0.52),  # the first candidates score 0.40, and the best 0.56

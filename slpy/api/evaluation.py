@@ -131,12 +131,11 @@ def _predicted_tasks(gold: Corpus, predicted: Corpus) -> list[TaskEntry]:
     if Unit.EXAMPLE in (gold.unit, predicted.unit):
         return [TASKS["multiclass"]]
     names = {*predicted.answers} or {
-        n for n in (*TAG_COLUMNS, "head") if gold.filled(n) and predicted.filled(n)
+        n for n in (*TAG_COLUMNS, "lemma", "head") if gold.filled(n) and predicted.filled(n)
     }
     tagger = TASKS["seq" if gold.naming is Naming.NUMBERS else "pos"]
-    return [tagger] * bool(names - {"head", "deprel"} or not names) + [TASKS["dep"]] * (
-        "head" in names
-    )
+    later = [TASKS[task] for task, name in (("lemma", "lemma"), ("dep", "head")) if name in names]
+    return [tagger] * bool(names - {"lemma", "head", "deprel"} or not names) + later
 
 
 def _compared(

@@ -7,6 +7,7 @@ from typing import Any
 
 from slpy.base.errors import UsageError
 from slpy.data.kinds import LABEL, Unit
+from slpy.tasks.lemmatising.options import LemmatizerOptions
 from slpy.tasks.multiclass.options import ClassifierOptions
 from slpy.tasks.options import Options
 from slpy.tasks.parsing.options import ParserOptions
@@ -69,6 +70,16 @@ _ENTRIES = (
         "txt",
         malt_tab=False,
         outputs={"text": "columns", "raw": "columns", "raw-lines": "columns"},
+    ),
+    TaskEntry(
+        "lemma",
+        "Lemmatising: each word's dictionary form.",
+        "lemmatising",
+        "Lemmatizer",
+        LemmatizerOptions,
+        Unit.SENTENCE,
+        "conllu",
+        outputs=dict.fromkeys(("text", "columns", "slash", "two-line", "ptb", "ptb-pos"), "conllu"),
     ),
     TaskEntry(
         "dep",

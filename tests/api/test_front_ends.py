@@ -15,6 +15,7 @@ pytestmark = pytest.mark.usefixtures("scratch")
 OPTIONS = {
     "pos": {"target": "upos,feats", "use": "lemma", "solver": "perceptron", "epochs": 2},
     "seq": {"use": 1, "C": 0.5, "slack": "l1"},
+    "lemma": {"use": "upos", "C": 0.5},
     "dep": {"use": "upos,feats", "order": 1, "projective": True, "seed": 3},
     "multiclass": {"costs": "costs", "tol": 0.01},
     "rerank": {"no_scale": True, "patience": 2},

@@ -6,6 +6,7 @@ import pytest
 KEYS = {
     "pos": ["accuracy", "target", "upos", "xpos"],
     "seq": ["accuracy", "precision", "recall", "f1"],
+    "lemma": ["lemmas", "words"],
     "dep": ["uas", "las"],
     "multiclass": ["accuracy", "macro_f1", "mean_cost"],
     "rerank": ["score", "first", "oracle"],

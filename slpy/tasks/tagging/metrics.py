@@ -42,7 +42,7 @@ def compare(gold: Corpus, predicted: Corpus, options: TaggerOptions) -> Evaluati
     ours, theirs = gold.words, predicted.words if len(predicted.columns) > 1 else None
     check_aligned(gold, predicted, (ours, theirs) if ours and theirs else None)
     answers: Answers = {
-        name: c for name, c in predicted.answers.items() if name not in ("head", "deprel")
+        name: c for name, c in predicted.answers.items() if name not in ("lemma", "head", "deprel")
     }
     targets = choose_targets(gold, options, likely=answers)
     answers = answers or _answers_in_file(gold, predicted, targets)

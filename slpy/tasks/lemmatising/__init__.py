@@ -1,0 +1,1 @@
+"""The `lemma` task: each word's dictionary form."""
