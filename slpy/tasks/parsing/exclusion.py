@@ -16,8 +16,7 @@ _SLIPS = 0.002
 def parents_of(heads: Ids, offsets: Offsets) -> Offsets:
     """A number for each word's head, which no head in another sentence has."""
     roots = offsets[:-1] + np.arange(len(offsets) - 1)
-    parents: Offsets = np.repeat(roots, np.diff(offsets)) + heads
-    return parents
+    return (np.repeat(roots, np.diff(offsets)) + heads).astype(np.int64)
 
 
 def exclusive_pairs(
