@@ -4,8 +4,8 @@ Usage: python pos_tagger.py TRAIN TEST
 Each file holds a line of words, then a line of their tags, and so on.
 """
 
+import operator
 import sys
-from collections import Counter
 from itertools import chain
 
 import numpy as np
@@ -26,35 +26,28 @@ class Tagging(slpy.Task):
         self.n_features = (len(tags) + 1 + len(words) + 1) * len(tags)
 
     def word_rows(self, x):
-        return [self.start + 1 + self.words.get(word, len(self.words)) for word in x]
+        return self.start + 1 + self.words.indices(x, unknown=len(self.words))
 
     def features(self, x, y):
-        columns = [self.tags[tag] for tag in y]
-        emissions = zip(self.word_rows(x), columns, strict=True)
-        transitions = zip([self.start, *columns], columns, strict=False)
-        return Counter(row * len(self.tags) + tag for row, tag in chain(emissions, transitions))
+        columns = self.tags.indices(y)
+        rows = np.concatenate([self.word_rows(x), [self.start], columns[:-1]])
+        return rows.reshape(2, -1) * len(self.tags) + columns, 1
 
     def loss(self, gold, y):
-        return sum(a != b for a, b in zip(gold, y, strict=True))
+        return sum(map(operator.ne, gold, y))
 
     def decode(self, x, w):
-        return self.viterbi(x, w, bonus=0)
+        return self.best_tags(x, w, bonus=0)
 
     def decode_with_loss(self, x, gold, w):
-        mistakes = np.ones((len(x), len(self.tags)))
-        mistakes[range(len(x)), [self.tags[tag] for tag in gold]] = 0
-        return self.viterbi(x, w, bonus=mistakes)
+        mistakes = self.tags.indices(gold)[:, None] != np.arange(len(self.tags))
+        return self.best_tags(x, w, bonus=mistakes)
 
-    def viterbi(self, x, w, bonus):
-        table = w.reshape(-1, len(self.tags))
-        emissions, transitions = table[self.word_rows(x)] + bonus, table[: self.start]
-        best = [table[self.start] + emissions[0]]
-        for emission in emissions[1:]:
-            best.append((best[-1][:, None] + transitions).max(axis=0) + emission)
-        path = [best.pop().argmax()]
-        while best:
-            path.append((best.pop() + transitions[:, path[-1]]).argmax())
-        return [self.tags.names[tag] for tag in reversed(path)]
+    def best_tags(self, x, w, bonus):
+        table, names = w.reshape(-1, len(self.tags)), self.tags.names
+        emissions = table[self.word_rows(x)] + bonus
+        path = slpy.viterbi(emissions, table[: self.start], start=table[self.start])
+        return [names[tag] for tag in path.tolist()]
 
 
 def read(path):

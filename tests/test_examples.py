@@ -56,3 +56,8 @@ def test_the_latent_motif_is_found():
     guessed, latent = output_of("latent_motif.py").splitlines()
     assert "motif GATTAC" in latent
     assert float(latent.split()[-1]) > max(97, float(guessed.split()[-1]))
+
+
+def test_label_pairs_get_more_whole_sets_right():
+    alone, paired = (float(line.split()[-1]) for line in output_of("multi_label.py").splitlines())
+    assert paired > alone + 5

@@ -1,4 +1,5 @@
 from slpy._ext.problems.problem import Problem
+from slpy.base.arrays import Doubles, Ids, Offsets
 from slpy.tasks.custom.examples import Examples
 
 class CustomProblem(Problem):
@@ -10,3 +11,6 @@ class CustomProblem(Problem):
         exact: bool,
         decodes_with_loss: bool,
     ) -> None: ...
+
+def first_bad_term(indices: Offsets, values: Doubles, n_features: int, largest: float) -> int: ...
+def sum_repeats(indices: Ids, values: Doubles) -> int: ...

@@ -16,7 +16,7 @@ from slpy.tasks.custom.vectors import LARGEST_VALUE, Vector, checked_vector
 
 # A decoder may add up its scores in float32.
 _ROUNDING = 1e-4
-_NUMBERS: tuple[type, ...] = (Real, np.bool_)
+_NUMBERS: tuple[type, ...] = (int, float, Real, np.bool_)  # a test for Real alone is slow
 
 
 class FeaturedOutput(NamedTuple):

@@ -2,9 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import repeat
 from numbers import Integral
 from typing import Any, TypeAlias
 
+import numpy as np
+
+from slpy.base.arrays import Offsets
 from slpy.base.errors import DataError
 
 Name: TypeAlias = "str | int | tuple[Name, ...] | None"
@@ -27,6 +31,12 @@ class Lexicon(Mapping[Name, int]):
     def names(self) -> tuple[Name, ...]:
         """The name of each index."""
         return self._names
+
+    def indices(self, names: Iterable[Name], unknown: int | None = None) -> Offsets:
+        """Each name's index, as an array. A new name gets `unknown`, or else raises KeyError."""
+        if unknown is None:
+            return np.fromiter(map(self._indices.__getitem__, names), np.int64)
+        return np.fromiter(map(self._indices.get, names, repeat(unknown)), np.int64)
 
     def vector(self, names: Iterable[Name]) -> dict[int, int]:
         """How often each known name occurs, as `Task.features` may return it."""

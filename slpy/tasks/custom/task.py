@@ -19,7 +19,11 @@ class Task(ABC):
 
     @abstractmethod
     def features(self, x: Any, y: Any) -> Any:
-        """A NumPy vector, a SciPy sparse row or {index: value}."""
+        """A NumPy vector, a SciPy sparse row, {index: value} or a tuple (indices, values).
+
+        In the last, which is the quickest, an index may repeat, and its values are summed.
+        `values` may be one number for all.
+        """
 
     @abstractmethod
     def loss(self, gold: Any, y: Any) -> float:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from slpy.base.arrays import Doubles, Floats, Ids
+from slpy._ext.problems.custom import first_bad_term, sum_repeats
+from slpy.base.arrays import Doubles, Floats, Ids, Offsets
 from slpy.base.errors import TaskError
 
 # Its square, which a solver works out, still fits float32.
@@ -37,10 +37,12 @@ class Vector(NamedTuple):
 
 def checked_vector(features: Any, n_features: int) -> Vector:
     """Whatever `Task.features` returned, sharing no memory with it."""
-    if hasattr(features, "tocoo"):  # first, since SciPy's dok format is a mapping too
+    if _is_pair(features):
+        indices, values = _terms_of(*features)
+    elif hasattr(features, "tocoo"):  # before mappings, since SciPy's dok format is one
         _check_shape(features.shape, n_features)
         entries = features.tocoo()
-        indices, values = entries.col, _numbers(entries.data)
+        indices, values = entries.col.astype(np.int64), _numbers(entries.data)
     elif isinstance(features, Mapping):
         indices, values = _indices_of(features), _numbers(list(features.values()))
         if values.ndim != 1:
@@ -53,13 +55,41 @@ def checked_vector(features: Any, n_features: int) -> Vector:
     else:
         raise TaskError(
             f"features returned {type(features).__name__}, and must return a NumPy vector,"
-            " a SciPy sparse row or {index: value}"
+            " a SciPy sparse row, {index: value} or (indices, values)"
         )
     _check_terms(indices, values, n_features)
-    return _merged(indices, values)
+    return _merged(indices.astype(np.int32), values)
 
 
-def _indices_of(features: Mapping[Any, Any]) -> NDArray[np.integer]:
+def _is_pair(features: Any) -> bool:
+    """Whether it is (indices, values). A tuple of two numbers is a dense vector."""
+    if not (isinstance(features, tuple) and len(features) == 2):
+        return False
+    return getattr(features[0], "ndim", 0) > 0 or isinstance(features[0], list | tuple | range)
+
+
+def _terms_of(indices: Any, values: Any) -> tuple[Offsets, Doubles]:
+    try:
+        places = np.asarray(indices)
+    except ValueError:
+        raise TaskError("features returned indices whose rows differ in length") from None
+    if places.dtype.kind not in "iu" and places.size:
+        raise TaskError(
+            f"features returned indices of type {places.dtype}, and they must be integers;"
+            " slpy.Lexicon numbers names"
+        )
+    numbers = _numbers(values)
+    if not numbers.ndim:
+        numbers = numbers.repeat(places.size)
+    elif numbers.shape != places.shape:
+        raise TaskError(
+            f"features returned indices of shape {places.shape} and values of shape"
+            f" {numbers.shape}; give a value for each index, or one number for all"
+        )
+    return places.astype(np.int64, copy=False).ravel(), numbers.ravel()
+
+
+def _indices_of(features: Mapping[Any, Any]) -> Offsets:
     try:
         return np.fromiter(map(operator.index, features), np.int64, len(features))
     except (OverflowError, TypeError) as error:
@@ -80,20 +110,22 @@ def _check_shape(shape: tuple[int, ...], n_features: int) -> None:
         raise TaskError(f"features returned shape {shape}, but n_features is {n_features}")
 
 
-def _check_terms(indices: NDArray[np.integer], values: Doubles, n_features: int) -> None:
-    for index in indices[(indices < 0) | (indices >= n_features)][:1]:
+def _check_terms(indices: Offsets, values: Doubles, n_features: int) -> None:
+    if (k := first_bad_term(indices, values, n_features, LARGEST_VALUE)) < 0:
+        return
+    if not 0 <= indices[k] < n_features:
         raise TaskError(
-            f"features returned index {index}, which is out of range: n_features is {n_features}"
+            f"features returned index {indices[k]}, which is out of range: n_features is"
+            f" {n_features}"
         )
-    for k in np.flatnonzero(~(np.abs(values) <= LARGEST_VALUE))[:1]:
-        raise TaskError(
-            f"features returned {values[k]} at index {indices[k]};"
-            f" a value must be finite, and at most {LARGEST_VALUE:g} in size"
-        )
+    raise TaskError(
+        f"features returned {values[k]} at index {indices[k]};"
+        f" a value must be finite, and at most {LARGEST_VALUE:g} in size"
+    )
 
 
-def _merged(indices: NDArray[np.integer], values: Doubles) -> Vector:
-    distinct, places = np.unique(indices, return_inverse=True)
-    sums = np.bincount(places, values).astype(np.float64, copy=False)
-    kept = sums != 0
-    return Vector(distinct[kept].astype(np.int32), sums[kept])
+def _merged(indices: Ids, values: Doubles) -> Vector:
+    order = indices.argsort(kind="stable")
+    indices, values = indices[order], values[order]
+    count = sum_repeats(indices, values)
+    return Vector(indices[:count], values[:count])

@@ -9,6 +9,7 @@ from sklearn.model_selection import GridSearchCV
 import slpy
 from slpy.tasks.custom.checked import CheckedTask
 from slpy.tasks.custom.examples import Examples
+from slpy.tasks.custom.vectors import checked_vector
 from tests.toy import Choice, choices
 
 
@@ -67,6 +68,9 @@ def in_one_buffer(row, buffer=np.zeros(5)):  # noqa: B008
         lambda row: sparse.csr_array([row]),
         lambda row: sparse.csr_matrix([row]).todense(),
         lambda row: sparse.dok_matrix([row]),
+        lambda row: (np.arange(5, dtype=np.uint8)[::-1], row[::-1]),
+        lambda row: (range(5), list(row)),
+        lambda row: (np.tile(np.arange(5), (2, 1)), np.tile(row / 2, (2, 1))),
         in_two_halves,
         in_one_buffer,
     ],
@@ -96,12 +100,33 @@ def test_every_form_of_features_gives_the_same_model(form):
         ([1, 2], "shape (2,), but n_features is 5"),
         (np.ones((5, 1)), "shape (5, 1), but n_features is 5"),
         (sparse.eye(2, 5), "shape (2, 5), but n_features is 5"),
+        (([0, 5], 1), "index 5, which is out of range"),
+        (([2**32], 1), "index 4294967296, which is out of range"),
+        (([0, 1], [1, np.nan]), "nan at index 1"),
+        (([0.0, 1.0], 1), "indices of type float64"),
+        (([True, False], 1), "indices of type bool"),
+        (([[0], [1, 2]], 1), "indices whose rows differ"),
+        (([0, 1], [1]), "indices of shape (2,) and values of shape (1,)"),
+        ((0, 1), "shape (2,), but n_features is 5"),
         (None, "NoneType, and must return a NumPy vector"),
     ],
 )
 def test_bad_features_are_refused(features, message):
     with pytest.raises(slpy.TaskError, match=re.escape(f"example 0: features returned {message}")):
         slpy.StructuredModel(Returning(lambda row: features)).fit(*choices())
+
+
+@pytest.mark.parametrize(
+    ("features", "expected"),
+    [
+        (([1, 0, 1], 1), {0: 1, 1: 2}),
+        (([1, 0, 1], [2, 3, -2]), {0: 3}),
+        (([], []), {}),
+        ((1, 0), {0: 1}),
+    ],
+)
+def test_repeated_indices_are_summed(features, expected):
+    assert dict(zip(*checked_vector(features, 2), strict=True)) == expected
 
 
 @pytest.mark.parametrize("loss", [-1, np.nan, np.inf, 10**400, None, "1", np.ones(2)], ids=type)
@@ -165,6 +190,9 @@ def test_lexicon():
     assert dict(lexicon) == {"b": 0, ("a", 1, None): 1, 7: 2}
     assert lexicon.names == ("b", ("a", 1, None), 7)
     assert lexicon.vector([7, "c", 7, "b"]) == {2: 2, 0: 1}
+    assert lexicon.indices([7, "c", "b"], unknown=3).tolist() == [2, 3, 0]
+    with pytest.raises(KeyError, match="c"):
+        lexicon.indices([7, "c"])
     for names in "word", [0.5], [("a", b"b")]:
         with pytest.raises(slpy.DataError):
             slpy.Lexicon(names)

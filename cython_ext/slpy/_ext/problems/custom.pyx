@@ -1,9 +1,10 @@
-"""A task written in Python, as a Problem.
+"""A task written in Python, as a Problem, and the loops that check the arrays which it makes.
 
 A record is the terms of d in order of index, so only decoding calls Python.
 """
 
-from libc.stdint cimport int32_t
+from libc.math cimport fabs
+from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
 from slpy._ext.base.buffer cimport Record
@@ -59,3 +60,27 @@ cdef int write_terms(const int32_t[::1] indices, const float[::1] values, Record
     for k in range(indices.shape[0]):
         terms[k] = Term(indices[k], values[k])
     return 0
+
+
+def first_bad_term(
+    const int64_t[:] indices, const double[:] values, int64_t n_features, double largest
+):
+    """The place of the first term whose index or value is out of range, or -1."""
+    cdef Py_ssize_t k
+    for k in range(indices.shape[0]):
+        if not (0 <= indices[k] < n_features and fabs(values[k]) <= largest):
+            return k
+    return -1
+
+
+def sum_repeats(int32_t[::1] indices, double[::1] values):
+    """Of sorted terms, move each index's sum to the front unless it is 0, and count those."""
+    cdef Py_ssize_t k, count = 0, size = indices.shape[0]
+    cdef double total = 0
+    for k in range(size):
+        total += values[k]
+        if k + 1 == size or indices[k + 1] != indices[k]:
+            indices[count], values[count] = indices[k], total
+            count += total != 0
+            total = 0
+    return count

@@ -1,0 +1,9 @@
+from slpy.base.arrays import Floats, Offsets
+
+class DenseChain:
+    def __init__(self, n_labels: int) -> None: ...
+    def best_labels(
+        self, emissions: Floats, transitions: Floats, start: Floats | None, end: Floats | None
+    ) -> Offsets: ...
+
+def clip_scores(scores: Floats, name: str) -> None: ...
