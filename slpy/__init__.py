@@ -9,6 +9,7 @@ from slpy.base.version import __version__
 
 if TYPE_CHECKING:
     from slpy.api.corpora import read, write
+    from slpy.api.decoders import chu_liu_edmonds, eisner, viterbi
     from slpy.api.estimators.base import load
     from slpy.api.estimators.classifier import Classifier
     from slpy.api.estimators.lemmatizer import Lemmatizer
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from slpy.api.jackknifing import jackknife
     from slpy.api.prediction import convert, predict
     from slpy.api.tuning import tune
+    from slpy.api.viewing import view
     from slpy.data.corpus import Corpus
     from slpy.tasks.custom.lexicon import Lexicon
     from slpy.tasks.custom.task import Task
@@ -43,13 +45,17 @@ __all__ = [
     "UsageError",
     "__version__",
     "check_task",
+    "chu_liu_edmonds",
     "convert",
+    "eisner",
     "evaluate",
     "jackknife",
     "load",
     "predict",
     "read",
     "tune",
+    "view",
+    "viterbi",
     "write",
 ]
 
@@ -65,13 +71,17 @@ _MODULES = {
     "Tagger": "slpy.api.estimators.tagger",
     "Task": "slpy.tasks.custom.task",
     "check_task": "slpy.api.estimators.structured",
+    "chu_liu_edmonds": "slpy.api.decoders",
     "convert": "slpy.api.prediction",
+    "eisner": "slpy.api.decoders",
     "evaluate": "slpy.api.evaluation",
     "jackknife": "slpy.api.jackknifing",
     "load": "slpy.api.estimators.base",
     "predict": "slpy.api.prediction",
     "read": "slpy.api.corpora",
     "tune": "slpy.api.tuning",
+    "view": "slpy.api.viewing",
+    "viterbi": "slpy.api.decoders",
     "write": "slpy.api.corpora",
 }
 

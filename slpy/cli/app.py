@@ -14,6 +14,7 @@ from slpy.cli.command import example_text, task_examples
 from slpy.cli.commands.convert import convert
 from slpy.cli.commands.inspect import inspect
 from slpy.cli.commands.plot import plot
+from slpy.cli.commands.view import view
 from slpy.cli.signals import Interrupts
 from slpy.tasks.registry import TASKS, TaskEntry
 
@@ -44,7 +45,7 @@ class TaskGroup(click.Group):
 
 
 @click.group(
-    commands=[*map(TaskGroup, TASKS.values()), convert, inspect, plot],
+    commands=[*map(TaskGroup, TASKS.values()), convert, inspect, plot, view],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="slpy")

@@ -159,6 +159,17 @@ COMPARING = (
     _file("--compare", metavar="OTHER", help="Test the difference from these predictions."),
     SEED,
 )
+VIEWING = (
+    _file("-o", "--output", metavar="PAGE", help="A .html page, or a .svg.", required=True),
+    _file("--gold", metavar="GOLD", help="Mark the errors against this file, worst first."),
+    _value("--sentence", metavar="N", help="Draw only sentence N, from 1.", type=_Whole(1)),
+    _value(
+        "--limit",
+        metavar="N",
+        help="Draw at most N sentences; 0 for all.  [default: 500]",
+        type=_Whole(0),
+    ),
+)
 TOP = _value(
     "--top", metavar="N", help="Show each label's N highest and N lowest weights.", type=_Whole(1)
 )

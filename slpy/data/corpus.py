@@ -18,7 +18,7 @@ from slpy.base.errors import DataError
 from slpy.data.column import Column, LazyColumns, Vectors, join_offsets
 from slpy.data.kinds import CONLLU_COLUMNS, Naming, Unit
 from slpy.data.origin import Origin
-from slpy.data.rows import Row, Sentence, counted
+from slpy.data.rows import Row, Sentence, counted, drawn
 from slpy.data.surface import LazySurface, Surface
 
 Answers = Mapping[str, Column]
@@ -159,6 +159,10 @@ class Corpus:
         lines = [f"  {self[k]!r}" for k in range(min(self.n_groups, _GROUPS_SHOWN))]
         more = ["  ..."] * (self.n_groups > _GROUPS_SHOWN)
         return "\n".join([f"Corpus of {sizes}, with {', '.join(filled)}", *lines, *more])
+
+    def _repr_html_(self) -> str | None:
+        heading = repr(self).partition("\n")[0]
+        return drawn(self, range(min(self.n_groups, _GROUPS_SHOWN)), heading)
 
 
 def _check_alike(first: Corpus, other: Corpus) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from textwrap import shorten
 from typing import Any, Protocol
 
@@ -103,6 +104,9 @@ class Sentence(Sequence[Row]):
             return f"<{counted(len(self), self.corpus.unit.value[-1])}>"
         return printable(shorten(" ".join(word.form for word in self), _LINE, placeholder=" ..."))
 
+    def _repr_html_(self) -> str | None:
+        return drawn(self.corpus, range(self.number, self.number + 1))
+
     def __str__(self) -> str:
         columns = [["", *map(str, range(1, len(self) + 1))]]
         for name in self.corpus.columns:
@@ -111,6 +115,13 @@ class Sentence(Sequence[Row]):
         widths = [max(map(len, column)) for column in columns]
         lines = zip(*columns, strict=True)
         return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def drawn(corpus: _Corpus, sentences: range, heading: str = "") -> str | None:
+    """For a notebook. Drawing lies in a layer above, so it is found by name, and only then."""
+    draw = resolve_name("slpy.reports.view.page:in_notebook")
+    html: str | None = draw(corpus, sentences, heading)
+    return html
 
 
 def counted(number: int, unit: str) -> str:

@@ -62,6 +62,17 @@ def _is_picture(head: bytes, path: str) -> bool:
     return b"%PDF-1.4\n%\xac\xdc \xab\xba\n".startswith(head[:16])
 
 
+def _starts_as(start: str, head: bytes, path: str) -> bool:
+    return start.encode().startswith(head[: len(start)])
+
+
+PAGE_START = (
+    '<!DOCTYPE html>\n<html>\n<meta charset="utf-8">\n<meta name="generator" content="slpy">\n'
+)
+DRAWING_START = '<svg class="slpy"'
+
+PAGE = OutputKind("a page", partial(_starts_as, PAGE_START))
+DRAWING = OutputKind("a drawing", partial(_starts_as, DRAWING_START))
 MODEL = OutputKind("a model", _is_model)
 LOG = OutputKind("a log", _is_log)
 REPORT = OutputKind("the scores", _is_report)

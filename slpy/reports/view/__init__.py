@@ -1,0 +1,1 @@
+"""Pictures of sentences: from a corpus to diagrams, and from those to SVG and HTML."""
