@@ -9,6 +9,12 @@ import re
 _BOTH = re.compile("\ufdd0(.*?)\ufdd1(.*?)\ufdd2", re.DOTALL)
 _SHORT_FLAGS = {"C": "-C", "model": "-m", "n_jobs": "-j", "output": "-o"}
 
+# How a message that refuses several labels for an example ends.
+FOR_SEVERAL_LABELS = (
+    "for several, use scikit-learn's OneVsRestClassifier(slpy.Classifier()), or see"
+    " examples/multi_label.py"
+)
+
 
 def either(shell: str, python: str) -> str:
     return f"\ufdd0{in_shell(shell)}\ufdd1{in_python(python)}\ufdd2"

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slpy.base.errors import DataError
+from slpy.base.wording import FOR_SEVERAL_LABELS
 from slpy.data.column import Column
 from slpy.data.from_python.arguments import array_if_offered, checked_list
 from slpy.tasks.multiclass.labels import LABEL_TYPES
@@ -30,7 +31,9 @@ class Spelling:
         try:
             texts = {label: self.text_of(label) for label in dict.fromkeys(given)}
         except TypeError as error:
-            raise DataError(f"y must hold one label for each example: {error}") from None
+            raise DataError(
+                f"y must hold one label for each example ({error}); {FOR_SEVERAL_LABELS}"
+            ) from None
         spelled: dict[str, Any] = {}
         for label, text in texts.items():
             if _is_missing(label):

@@ -6,7 +6,7 @@ import numpy as np
 
 from slpy.base.messages import warn
 from slpy.base.printable import quote
-from slpy.base.wording import either, flag
+from slpy.base.wording import FOR_SEVERAL_LABELS, either, flag
 from slpy.data.column import BLANK
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import Unit
@@ -57,7 +57,8 @@ class Documents(EditableFormat):
             missing = ~has_label | (labels.lengths == 0)
             chunk.refuse(missing, rows, f"the line has no label; expected {layout}")
             several = texts.starts_with(_PREFIX.encode())
-            chunk.refuse(several, rows, "the line has several labels; a document must have one")
+            cause = "the line has several labels, and a document must have one"
+            chunk.refuse(several, rows, f"{cause}; {FOR_SEVERAL_LABELS}")
         starts = np.where(has_label, texts.starts, lines.starts)
         texts = Slices(chunk.data, starts, np.where(has_label, texts.ends, lines.ends))
         label, text = labels.only(has_label).column(), texts.column()

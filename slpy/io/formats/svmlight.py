@@ -8,7 +8,7 @@ import numpy as np
 from slpy.base import limits
 from slpy.base.arrays import Offsets
 from slpy.base.printable import quote
-from slpy.base.wording import either
+from slpy.base.wording import FOR_SEVERAL_LABELS, either
 from slpy.data.checks import first_true
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
@@ -97,7 +97,8 @@ class Svmlight(Format):
             finite_numbers(chunk, cells, rows)
             return labels, rest
         several = labels.matches(lambda label: bool(_SEVERAL_LABELS.fullmatch(label)))
-        chunk.refuse(several, rows, "the label has a comma; an example must have one label")
+        cause = "the label has a comma, and an example must have one label"
+        chunk.refuse(several, rows, f"{cause}; {FOR_SEVERAL_LABELS}")
         return _merge_spellings(labels), rest
 
     def _groups(self, chunk: Chunk, qids: Slices, rows: Offsets) -> Offsets:

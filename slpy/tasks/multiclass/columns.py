@@ -8,7 +8,7 @@ import numpy as np
 from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import note
 from slpy.base.printable import quote
-from slpy.base.wording import flag
+from slpy.base.wording import FOR_SEVERAL_LABELS, flag
 from slpy.data.checks import first_true, whole_numbers
 from slpy.data.column import Column
 from slpy.data.corpus import Corpus
@@ -25,7 +25,9 @@ def choose_target(corpus: Corpus, given: Sequence[str] | None, default: str = LA
     """The name under which a table has its labels."""
     _check_names(corpus, given, _TARGET)
     if given and len(given) > 1:
-        raise UsageError(f"{_TARGET} must name one column, since an example has one label")
+        raise UsageError(
+            f"{_TARGET} must name one column, since an example has one label; {FOR_SEVERAL_LABELS}"
+        )
     return given[0] if given else default
 
 
