@@ -34,15 +34,18 @@ def read(
     format: str | None = None,
     encoding: str = "utf-8",
     delimiter: str | None = None,
+    no_header: bool = False,
     labelled: bool | None = None,
 ) -> Corpus:
     """Read a file, a folder or a list of them, in any format, as one corpus.
 
     task: the command that would read it, such as "multiclass" if each line of text is a document.
-    format, encoding, delimiter: as the flags, where the file leaves doubt.
+    format, encoding, delimiter, no_header: as the flags, where the file leaves doubt.
     labelled: False if labels may be missing from a format that has them.
     """
-    options = read_options(task, format=format, encoding=encoding, delimiter=delimiter)
+    options = read_options(
+        task, format=format, encoding=encoding, delimiter=delimiter, no_header=no_header
+    )
     return reading.read(listed(paths), replace(options, labelled=labelled))
 
 

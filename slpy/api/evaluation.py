@@ -76,7 +76,9 @@ def evaluate_files(
     **flags: Any,
 ) -> None:
     compare, seed = flags.pop("compare"), flags.pop("seed")
-    of_gold = {name: flags.pop(name, None) for name in ("format", "encoding", "delimiter")}
+    of_gold = {
+        name: flags.pop(name, None) for name in ("format", "encoding", "delimiter", "no_header")
+    }
     of_predicted = {name: flags.pop(name) for name in ("predicted_format", "predicted_encoding")}
     options, is_pair = task.options(**flags), model is None and len(files) == 2
     gold_files = listed(files[:1] if is_pair else files)

@@ -24,6 +24,7 @@ from slpy.base.wording import flag
 from slpy.data.corpus import Corpus
 from slpy.data.diagnostics.inputs import check_input
 from slpy.data.kinds import Unit
+from slpy.io.blank_lines import lined_up
 from slpy.io.options import ReadOptions
 from slpy.io.output_kinds import OutputKind
 from slpy.io.reading import opening, stream_all
@@ -51,6 +52,7 @@ def predict(
     format: str | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
+    no_header: bool = False,
     tokenizer: BuiltIn[Any] | FilePath | None = None,
     n_jobs: int | None = None,
     scheduler: str | None = None,
@@ -77,7 +79,7 @@ def predict(
         raise UsageError(
             f"{flag('target')} has no effect without {flag('nbest')}: the model knows its columns"
         )
-    given = {"format": format, "encoding": encoding, "delimiter": delimiter}
+    given = {"format": format, "encoding": encoding, "delimiter": delimiter, "no_header": no_header}
     reading = read_options(entry.name, checked, trained, labelled=False, **given)
     if tokenizer is not None and format is None:
         reading = replace(reading, unit=Unit.TEXT)
@@ -105,11 +107,15 @@ def convert(
     format: str | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
+    no_header: bool = False,
 ) -> None:
     """Write files of any size in another format, as the command does."""
     sources, name = listed(files), _name(output) or "-"
     reading = replace(
-        read_options(None, format=format, encoding=encoding, delimiter=delimiter), labelled=None
+        read_options(
+            None, format=format, encoding=encoding, delimiter=delimiter, no_header=no_header
+        ),
+        labelled=None,
     )
     writer = Writer(partial(_converted, output_format), lambda _: output_format, output_format)
     source = writer.checked(pieces(stream_all(sources, reading), writer.format_for), name, sources)
@@ -171,6 +177,7 @@ class Predictor:
             return _written(self.model.annotate(corpus, self.options), output_format, piece)
         lists = self.model.candidates(corpus, self.nbest, self.options)
         data = json_lines({"candidates": [one._asdict() for one in found]} for found in lists)
+        data = lined_up(data, b'{"candidates": []}', piece.chunk.corpus, piece.groups)
         return Written(data, Size.of(corpus))
 
 

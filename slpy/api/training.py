@@ -22,7 +22,7 @@ from slpy.io.reading import read
 from slpy.reports.sizes import Size
 from slpy.tasks.registry import TaskEntry
 
-_READING = ("format", "encoding", "delimiter")
+_READING = ("format", "encoding", "delimiter", "no_header")
 
 
 class TrainingFiles:

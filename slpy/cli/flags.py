@@ -85,8 +85,13 @@ def reading(unit: Unit | None) -> list[Flag]:
     help = "The input's format, where it is in doubt: {}."
     encoding = _value("--encoding", metavar="NAME", help="The input's encoding.  [default: utf-8]")
     delimiter = _value("--delimiter", metavar="CHAR", help="What separates a table's cells.")
+    no_header = _switch("--no-header", help="A table has no header row; its columns go by number.")
     has_tables = "table" in formats_for(unit)
-    return [_choice("--format", formats_for(unit), help), encoding, *[delimiter] * has_tables]
+    return [
+        _choice("--format", formats_for(unit), help),
+        encoding,
+        *[delimiter, no_header] * has_tables,
+    ]
 
 
 def of_task(task: TaskEntry, command: str) -> list[Flag]:

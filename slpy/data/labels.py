@@ -9,6 +9,10 @@ from slpy.data.corpus import Corpus
 _NUMBER = re.compile(r"[-+]?([0-9]{1,40}(\.[0-9]{0,40})?|\.[0-9]{1,40})([eE][-+]?[0-9]{1,2})?")
 
 
+def is_number(label: str) -> bool:
+    return bool(_NUMBER.fullmatch(label))
+
+
 def label_key(label: str) -> str:
     """What labels are compared by: `+1`, `1` and `1.0` are one label."""
     if not _NUMBER.fullmatch(label):

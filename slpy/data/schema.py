@@ -176,6 +176,8 @@ def no_such_column(corpus: Corpus, name: str, role: str) -> DataError:
         return DataError(f"{corpus.start}: there is no column {name}, {role}; {found}")
     where = f"{corpus.name}:1" if corpus.origin.files else corpus.name
     found = f"the header names {', '.join(map(quote, corpus.columns))}"
+    if corpus.format == "table" and corpus.origin.files and name.isdigit():
+        found += f"; if the first row is no header, give {flag('no_header', True)}"
     return DataError(f"{where}: there is no column {quote(name)}, {role}; {found}")
 
 

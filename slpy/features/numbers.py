@@ -19,9 +19,9 @@ from slpy.features.weights import Items
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 # With a decimal comma, grouped digits or a unit, as spreadsheets show numbers.
-_DRESSED_NUMBER = re.compile(r"[-+]?[$€£¥]?\d+([.,]\d{3})*([.,]\d+)?\s?[%$€£]?")
-# Leading zeros mark postal codes and the like.
-_CODE = re.compile(r"0\d+")
+_DRESSED_NUMBER = re.compile(
+    r"[-+\u2212(]?[$€£¥]?\s?-?\d+([.,\s'\u2019]\d{3})*([.,]\d+)?\s?[%$€£]?\)?"
+)
 _MISSING = frozenset({"", "?", "-", "_", "na", "<na>", "n/a", "#n/a", "nan", "null", "none"})
 _LARGEST = 1e30
 _NAMES = ("<number>", "<missing>")
@@ -31,8 +31,7 @@ def holds_numbers(column: Column) -> bool:
     """Whether nearly all filled cells look like numbers, so that any others are slips."""
     filled = ~column.matches(lambda cell: len(cell) < 5 and cell.lower() in _MISSING)
     numbers = column.matches(_looks_like_number)
-    is_code = any(map(_CODE.fullmatch, column.strings))
-    return bool(numbers.sum() > 0.9 * filled.sum()) and not is_code
+    return bool(numbers.sum() > 0.9 * filled.sum())
 
 
 @dataclass(frozen=True)
@@ -115,7 +114,8 @@ def _numbers(corpus: Corpus, name: str) -> Doubles:
         raise DataError(
             f"{corpus.where(row)}: found {quote(column.cell(row))} in the column of numbers"
             f" {quote(name)}; write a plain number such as 1234.5, with a decimal point and no"
-            f" comma or unit, or train with a {flag('use')} that leaves the column out"
+            f" comma, space or unit, or train with {flag('categories')} if these are codes, or"
+            f" with a {flag('use')} that leaves the column out"
         )
     return values
 

@@ -29,7 +29,16 @@ def check_input_format(options: ReadOptions) -> None:
 
 
 def choose_reader(sample: Sample, options: ReadOptions) -> Format:
-    name = options.format or _guess(sample.clipped(), options)
+    if options.no_header and options.format not in (None, "table", "labels"):
+        raise UsageError(
+            f"{flag('no_header', True)} is for tables, not for"
+            f" {options.flag('format', options.format)}"
+        )
+    name = (
+        options.format
+        or ("table" if options.no_header else None)
+        or _guess(sample.clipped(), options)
+    )
     if options.unit and options.unit not in TABLE[name].units:
         raise DataError(
             f"{sample.name}:1: this is in the {name} format, which holds no"

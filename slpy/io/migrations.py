@@ -27,6 +27,8 @@ def _version_1_to_2(state: dict[str, Any]) -> None:
                 part["weighting"] = {"repeats": 0.0, "phrase": 1.0, "piece": 0.5, "fewest_texts": 1}
     if state["task"] != "custom":
         model["schema"] = _schema_of_version_1(state["task"], state["format"], model)
+    if state["task"] in ("pos", "seq"):
+        model["has_integer_labels"] = False
     if window := model.get("window"):
         for name in "templates", "strings":
             window[f"feature_{name}"] = window.pop(f"witness_{name}")

@@ -13,6 +13,8 @@ class ReadOptions:
     format: str | None = None
     encoding: str = "utf-8"
     delimiter: str | None = None
+    # A table's first row is data, and its columns go by number.
+    no_header: bool = False
     # The format that the model was trained on, which is tried first.
     preferred: str | None = None
     # True if there must be labels. False if they may be missing even from a format that has

@@ -102,6 +102,8 @@ def _is_data(format: str, start: bytes, labels: frozenset[str], head: bytes, pat
     if format == "labels":
         known = labels.union(new.lines)
         return mostly(lambda line: line in known or not re.search(r"[\s,;]", line), old.filled)
+    if format == "table" and _same_row(old.lines[0], "".join(new.lines[:1]), labels):
+        return True
     return _IS_ALIKE.get(format, _is_like_text)(old, new)
 
 
@@ -138,6 +140,12 @@ def _is_like_table(old: Sample, new: Sample) -> bool:
         if has_answers(line):
             return any(map(has_answers, old.lines[index : index + 1]))
     return old.lines[:1] == new.lines[:1]
+
+
+def _same_row(old: str, new: str, labels: frozenset[str]) -> bool:
+    """With no header, a table starts with a row and its answer, which may have changed."""
+    rows = [{line.removesuffix(x) for x in labels if line.endswith(x)} for line in (old, new)]
+    return bool(rows[0] & rows[1] - {""})
 
 
 def _is_like_jsonl(old: Sample, new: Sample) -> bool:

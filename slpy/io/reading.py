@@ -62,7 +62,8 @@ def stream_all(paths: Iterable[FilePath], options: ReadOptions) -> Iterator[Chun
     first = None
     for path in list(paths) or ["-"]:
         for piece in _chunks(path, options):
-            if not piece.is_blank:
+            # Among examples, a blank line has an answer.
+            if not piece.is_blank or (piece.data and options.unit is Unit.EXAMPLE):
                 chunk = replace(piece, sentences_before=sentences)
                 first = first or replace(chunk, data=b"")
                 _check_same_header(first, chunk)

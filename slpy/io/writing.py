@@ -15,6 +15,7 @@ from slpy.data.column import Column
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import CHOSEN, LABEL, Naming, Unit
 from slpy.io import sentences
+from slpy.io.blank_lines import lined_up
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import EditableFormat
 from slpy.io.registry import OUTPUT_FORMATS
@@ -36,7 +37,9 @@ def render(corpus: Corpus, output_format: str | None = None, header: bool = True
     if output_format == "conllu":
         before = chunks[0].sentences_before if chunks else 0
         return sentences.write_conllu(_as_spelled(corpus), corpus.answers, before)
-    return _WRITERS[output_format](_as_spelled(corpus), corpus.answers)
+    data = _WRITERS[output_format](_as_spelled(corpus), corpus.answers)
+    empty = b'{"label": null}' if output_format == "jsonl" else b""
+    return lined_up(data, empty, corpus) if corpus.answers else data
 
 
 def usual_format(corpus: Corpus) -> str:
@@ -120,10 +123,10 @@ def _excerpts(corpus: Corpus) -> Iterator[tuple[Chunk, Offsets | None]]:
 
 
 def _cut(chunk: Chunk, starts: Offsets, ends: Offsets, groups: Offsets) -> Chunk:
-    """A chunk of some groups' own lines, with a blank line after each group."""
+    """A chunk of some groups' own lines, with a blank line after each sentence."""
     lines, offsets = run_members(np.column_stack([starts, ends]).ravel(), 2 * groups)
     texts = weave(chunk.raw_lines.take(lines), b"\n").merge(offsets)
-    data = weave(texts, b"\n").data
+    data = weave(texts, b"" if chunk.reader.unit is Unit.EXAMPLE else b"\n").data
     return replace(chunk, data=data, first_line=chunk.first_line + int(starts[groups[0]]))
 
 
@@ -145,7 +148,7 @@ def _write_lines(column: Column) -> bytes:
 def _write_text(corpus: Corpus, answers: Answers) -> bytes:
     if corpus.unit is Unit.SENTENCE:
         return sentences.write_text(corpus, answers)
-    return _write_lines(corpus.columns["text"])
+    return _write_lines(corpus.columns["text"].map(lambda text: text.replace("\n", " ")))
 
 
 def _write_labels(corpus: Corpus, answers: Answers) -> bytes:

@@ -41,10 +41,13 @@ _NUMBER = _Kind(lambda text: float(re.sub("[fFdD]$", "", text)), "a number")  # 
 _SWITCH = _Kind(lambda text: {"true": True, "false": False}[text.lower()], "true or false")
 
 _MODEL, _SVM_SOLVER = "LEARNING_MODEL", "L2_LOSS_SSVM_SOLVER_TYPE"
+_L1_SOLVER = "L1_LOSS_SSVM_SOLVER_TYPE"
 _KEYS = {
     _MODEL: _choice(
         {
             "L2LossSSVM": None,
+            "L1LossSSVM": "sgd",
+            "Pegasos": "sgd",
             "StructuredPerceptron": "perceptron",
             "StructuredPerceptronIPM": "perceptron-ipm",
         }
@@ -54,8 +57,10 @@ _KEYS = {
             "DCDSolver": "dcd",
             "ParallelDCDSolver": "parallel-dcd",
             "DEMIParallelDCDSolver": "demi-dcd",
+            "SGDSolver": "sgd",
         }
     ),
+    _L1_SOLVER: _choice({"SGDSolver": "sgd"}),
     "C_FOR_STRUCTURE": _NUMBER,
     "LEARNING_RATE": _NUMBER,
     "MAX_NUM_ITER": _WHOLE,
@@ -72,6 +77,7 @@ _KEYS = {
     "MAX_ITER_INNER": _WHOLE,
     "MAX_ITER_INNER_FINAL": _WHOLE,
     "NUMBER_OF_FEATURE_BITS": _WHOLE,
+    "PEGASOS_PERFORM_WEIGHT_VECTOR_PROJECTION": _SWITCH,
     "PROGRESS_REPORT_ITER": _WHOLE,
     "TOTAL_NUMBER_FEATURE": _WHOLE,
     "TRAINMINI": _SWITCH,
@@ -83,6 +89,7 @@ _COUNTERPARTS = {
     "MAX_NUM_ITER": _Counterpart("epochs", 250),
     "NUMBER_OF_THREADS": _Counterpart("n_jobs", 0),  # all CPUs, in place of its 16
 }
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))")
 _PROPERTY = re.compile(r"([^\s=:]*)\s*[=:]?\s*(.*)")
 
 
@@ -91,20 +98,28 @@ def read_config(path: str | PathLike[str], solver: str | None = None) -> Config:
     values = dict(_properties(path))
     chosen = solver or values.get(_MODEL) or values.get(_SVM_SOLVER, "demi-dcd")
     used = _keys_used_by(Settings(solver=chosen).solver_name)
-    settings = {_COUNTERPARTS[key]: values.get(key, _COUNTERPARTS[key].default) for key in used}
+    settings: dict[str, Any] = {
+        _COUNTERPARTS[key].setting: values.get(key, _COUNTERPARTS[key].default) for key in used
+    }
+    is_l1 = values.get(_MODEL) == "sgd"  # L1LossSSVM and Pegasos both have the plain hinge
+    if is_l1 and "slack" in SOLVERS[chosen].options:
+        settings["slack"] = "l1"
 
-    unused = values.keys() - {*used, _MODEL, _SVM_SOLVER}
+    unused = values.keys() - {*used, _MODEL, _SVM_SOLVER, *[_L1_SOLVER] * is_l1}
     if values.get(_MODEL) and _SVM_SOLVER in values and not solver:
         unused.add(_SVM_SOLVER)
     reasons: dict[str, list[str]] = {}
     for key in filter(unused.__contains__, values):
         reasons.setdefault(_why_unused(key, chosen), []).append(key)
+    notes = [f"{path}: ignored {', '.join(keys)}: {reason}" for reason, keys in reasons.items()]
+    if "C" in settings and (values.get(_MODEL) or values.get(_SVM_SOLVER)) == "sgd":
+        notes.append(
+            f"{path}: IllinoisSL's SGD and Pegasos apply C to the mean loss, and slpy to the sum;"
+            f" to regularise as they do, divide {flag('C')} by the number of examples"
+        )
 
-    return Config(
-        Settings(solver=chosen, **{to.setting: value for to, value in settings.items()}),
-        " ".join([flag("solver", chosen), *(flag(to.setting, x) for to, x in settings.items())]),
-        [f"{path}: ignored {', '.join(keys)}: {reason}" for reason, keys in reasons.items()],
-    )
+    given = {"solver": chosen, **settings}
+    return Config(Settings(**given), " ".join(flag(*item) for item in given.items()), notes)
 
 
 def _keys_used_by(solver: str) -> list[str]:
@@ -117,7 +132,7 @@ def _keys_used_by(solver: str) -> list[str]:
 def _why_unused(key: str, solver: str) -> str:
     if key == "STOP_CONDITION" and "tol" in SOLVERS[solver].options:
         return f"it is not a relative duality gap; use {flag('tol')} for that"
-    if key in (*_COUNTERPARTS, "STOP_CONDITION", _SVM_SOLVER):
+    if key in (*_COUNTERPARTS, "STOP_CONDITION", _SVM_SOLVER, _L1_SOLVER):
         return f"not for solver {solver}"
     return "no counterpart in slpy"
 
@@ -127,12 +142,20 @@ def _properties(path: str | PathLike[str]) -> Iterator[tuple[str, Any]]:
     try:
         # Only comments can hold more than ASCII, so their encoding does not matter.
         with open(path, encoding="utf-8-sig", errors="replace") as file:
-            for number, line in enumerate(map(str.strip, file), 1):
+            lines = enumerate(map(str.strip, file), 1)
+            for number, line in lines:
                 if line and line[0] not in "#!":
-                    key, text = _PROPERTY.findall(line)[0]
+                    parts = [line]
+                    while parts[-1].endswith("\\"):  # it goes on in the next line
+                        parts[-1:] = parts[-1][:-1], next(lines, (0, ""))[1]
+                    key, text = map(_unescaped, _PROPERTY.findall("".join(parts))[0])
                     yield key, _checked_value(key, text, f"{path}:{number}")
     except OSError as error:
         raise DataError(f"{path}: cannot read the config file: {error.strerror}") from error
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda found: found[2] or chr(int(found[1], 16)), text)
 
 
 def _checked_value(key: str, text: str, where: str) -> Any:

@@ -69,8 +69,10 @@ def test_the_extension_settles_it(files):
 def test_a_tsv_is_a_table_when_a_column_is_named(files):
     text = "topic\tbody\nx\tone two\nx\tthree\n"
     assert files.read(text, "multiclass", "a.tsv", named_columns=("topic",)).format == "table"
-    with pytest.warns(UserWarning, match=r"a.tsv:1: the label 'topic' occurs nowhere else.*header"):
-        assert files.read(text, "multiclass", "a.tsv").format == "documents"
+    with pytest.raises(DataError, match=r"a.tsv:1: the label 'topic' .*header.*format='documents'"):
+        files.read(text, "multiclass", "a.tsv")
+    with pytest.warns(UserWarning, match="the label 'topic' occurs nowhere else"):
+        assert files.read(text, "multiclass", "a.tsv", format="documents").n_rows == 3
 
 
 def test_a_format_that_the_task_cannot_use(files):

@@ -14,6 +14,7 @@ import pytest
 from slpy.base import limits
 from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import SlpyWarning
+from slpy.data.kinds import Unit
 from slpy.io.reading import read, stream_all
 from slpy.io.source import read_lines
 from tests import models
@@ -40,7 +41,10 @@ def test_saved_forms_give_the_clean_result(files, clean, form):
     assert found.format == name
     assert found.n_groups >= 2
     assert files.content(found) == files.content(expected)
-    assert files.answered(paths[1], options) == files.answered(paths[0], options)
+    outputs = [files.answered(path, options) for path in paths]
+    if form == "blank lines" and options.unit is Unit.EXAMPLE:  # each has a blank answer
+        outputs = [output.split() for output in outputs]
+    assert outputs[1] == outputs[0]
 
 
 def test_decomposed_accents_are_compared_composed_and_written_untouched(files, clean):
@@ -115,7 +119,9 @@ def test_empty_input_has_no_groups(files, clean, text):
     name, _, options = clean
     for chosen in (options, replace(options, format=name)):
         assert read(files.write(text), chosen).n_groups == 0
-        assert list(stream_all([files.write(text)], chosen)) == []
+        chunks = list(stream_all([files.write(text)], chosen))
+        assert not any(chunk.corpus.n_groups for chunk in chunks)
+        assert not chunks or options.unit is Unit.EXAMPLE
 
 
 def test_unreadable_files(files, tmp_path):

@@ -101,3 +101,21 @@ def test_a_bad_line_is_named(write, line, message):
 def test_a_missing_file(tmp_path):
     with pytest.raises(DataError, match=r"none\.config: cannot read .*No such file"):
         read_config(tmp_path / "none.config")
+
+
+@pytest.mark.parametrize(
+    ("content", "slack"),
+    [
+        ("L2_LOSS_SSVM_SOLVER_TYPE = SGDSolver", None),
+        ("LEARNING_MODEL = L1LossSSVM\nL1_LOSS_SSVM_SOLVER_TYPE = SGDSolver", "l1"),
+        ("LEARNING_MODEL = L1LossSSVM\nL2_LOSS_SSVM_SOLVER_TYPE = DCDSolver", "l1"),
+        ("LEARNING_MODEL = Pegasos\nPEGASOS_PERFORM_WEIGHT_VECTOR_PROJECTION = true", "l1"),
+        ("LEARNING_MODEL = \\\n    Peg\\u0061sos", "l1"),
+    ],
+)
+def test_the_sgd_learners(write, content, slack):
+    config = read_config(write(content))
+    assert config.settings == Settings("sgd", C=1.0, slack=slack, epochs=250)
+    assert "the mean loss" in config.notes[-1]
+    assert read_config(write(content), "dcd").settings.slack == slack
+    assert read_config(write(content), "perceptron").settings.slack is None

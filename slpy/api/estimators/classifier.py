@@ -40,6 +40,7 @@ class Classifier(BuiltIn[ClassifierModel]):
 
     costs: `{(gold, predicted): cost}`, or the path of a cost file. Other mistakes cost 1.
     target, use: a table's column of labels, and the columns to read.
+    categories: the table's columns whose cells are codes, not amounts or text.
     no_scale: use the values of feature vectors as they are, for the textbook objective.
     The other keywords are those of every `Estimator`.
     """
@@ -52,8 +53,9 @@ class Classifier(BuiltIn[ClassifierModel]):
         self,
         *,
         costs: Mapping[tuple[Any, Any], float] | FilePath | None = None,
-        target: str | None = None,
-        use: str | Sequence[str] | None = None,
+        target: str | int | None = None,
+        use: str | int | Sequence[str | int] | None = None,
+        categories: str | int | Sequence[str | int] | None = None,
         no_scale: bool = False,
         **settings: Any,
     ) -> None:
@@ -61,6 +63,7 @@ class Classifier(BuiltIn[ClassifierModel]):
         self.costs = costs
         self.target = target
         self.use = use
+        self.categories = categories
         self.no_scale = no_scale
 
     def predict(self, X: Any, *, nbest: int | None = None) -> Any:
@@ -130,6 +133,7 @@ class Classifier(BuiltIn[ClassifierModel]):
         model, shown = self._model, super()._shown_parameters()
         if model.schema.naming is Naming.HEADER:
             shown |= {"target": model.target, "use": model.schema.inputs}
+            shown["categories"] = model.input.categories or None
         typed = dict(zip(map(label_key, model.labels), self._labels, strict=True))
         costs = {
             (typed.get(gold, gold), typed.get(wrong, wrong)): cost
@@ -144,7 +148,7 @@ class Classifier(BuiltIn[ClassifierModel]):
         self, X: Any, y: Any, sample_weight: ArrayLike | None, dev: Any, init: Self | None
     ) -> TrainingData:
         self._spelling = Spelling(init._labels, init._model.labels) if init else Spelling([], [])
-        target = self.target or (init._model.target if init else LABEL)
+        target = str(self.target or (init._model.target if init else LABEL))
 
         def labelled(corpus: Corpus, y: Any) -> Corpus:
             labels = self._spelling.column(y)
@@ -153,7 +157,8 @@ class Classifier(BuiltIn[ClassifierModel]):
                 {target if corpus.naming is Naming.HEADER else LABEL: labels}
             )
 
-        corpus = labelled(init._inputs(X) if init else example_corpus(X, bool(self.use)), y)
+        is_table = bool(self.use or self.categories)
+        corpus = labelled(init._inputs(X) if init else example_corpus(X, is_table), y)
         held_out = as_corpus(dev)
         if dev is not None and held_out is None:
             held_out = labelled(

@@ -1,8 +1,9 @@
 """Sequence labelling from Python."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
@@ -18,6 +19,7 @@ from slpy.data.from_python.sentences import (
     label_column,
     token_corpus,
     token_lists,
+    typed_label_column,
 )
 from slpy.data.kinds import LABEL, Naming
 from slpy.data.schema import match_labels
@@ -29,6 +31,7 @@ from slpy.tasks.tagging.options import TaggerOptions
 
 Columns = str | int | Sequence[str | int]
 
+_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 _UPOS = frozenset(
     "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
 )
@@ -39,7 +42,8 @@ class Tagger(BuiltIn[TaggerModel]):
 
     X is a Corpus, or a list of sentences with a list of labels for each in y. A token is a word;
     or a tuple of a word and further columns, such as its tag; or its own features, as a dict or a
-    list of names. A dict with "form" and only CoNLL-U's keys is a word.
+    list of names. A dict with "form" and only CoNLL-U's keys is a word. Labels are strings or
+    integers.
 
     target: the columns to learn, such as ["upos", "feats"] or 3.
     use: the columns to read.
@@ -49,6 +53,9 @@ class Tagger(BuiltIn[TaggerModel]):
     no_scale: use the values of a token's own features as they are, for the textbook objective.
     The other keywords are those of every `Estimator`.
     """
+
+    # Whether the labels that `fit` was last given were integers.
+    _got_integers = False
 
     def __init__(
         self,
@@ -81,12 +88,22 @@ class Tagger(BuiltIn[TaggerModel]):
         nbest: for each sentence, list instead so many (labels, score) pairs, best first.
         keep_labels: labels to hold fixed, with "_" for those to fill in. True takes the corpus's.
         """
+        found = self._predict_texts(X, target, nbest, keep_labels)
+        if not self._model.has_integer_labels:
+            return found
+        if nbest is None:
+            return [list(map(int, labels)) for labels in found]
+        return [[x._replace(labels=list(map(int, x.labels))) for x in best] for best in found]
+
+    def _predict_texts(
+        self, X: Any, target: str | None, nbest: int | None, keep_labels: bool | Sentences
+    ) -> list[list[Any]]:
         model = self._model
         name = model.schema.targets[0]
         if target is not None:
             name = model.chosen_target(TaggerOptions(target=target).target)  # type: ignore[arg-type]
         is_plain = nbest is None and keep_labels is False and isinstance(X, list)
-        if is_plain and (found := model.label_lists(cast(list[Any], X), name)) is not None:
+        if is_plain and (found := model.label_lists(X, name)) is not None:
             return found
         sentences: Any = X if as_corpus(X) is not None else token_lists(X)
         corpus = self._checked(sentences)
@@ -115,11 +132,18 @@ class Tagger(BuiltIn[TaggerModel]):
         return self._named(self._model.transitions, target, None)
 
     @property
-    def classes_(self) -> list[str]:
+    def classes_(self) -> list[Any]:
         """The labels of the first target."""
         if not hasattr(self, "model_"):
             raise AttributeError("classes_ is set by fit")
-        return list(next(iter(self.model_.label_sets.values())))
+        labels = next(iter(self.model_.label_sets.values()))
+        return sorted(map(int, labels)) if self.model_.has_integer_labels else list(labels)
+
+    def _hold(self, model: TaggerModel, from_corpus: bool = True) -> None:
+        self.model_ = model
+        if not from_corpus:
+            labels = (label for labels in model.label_sets.values() for label in labels)
+            model.has_integer_labels = self._got_integers and all(map(_INTEGER.fullmatch, labels))
 
     def _shown_parameters(self) -> dict[str, Any]:
         schema = self._model.schema
@@ -139,7 +163,8 @@ class Tagger(BuiltIn[TaggerModel]):
         self, X: Any, y: Any, sample_weight: ArrayLike | None, dev: Any, init: Self | None
     ) -> TrainingData:
         sentences = token_lists(X)
-        tags, weights = label_column(sentences, y), checked_weights(sample_weight, len(sentences))
+        tags, self._got_integers = typed_label_column(sentences, y)
+        weights = checked_weights(sample_weight, len(sentences))
         if init:
             inputs, target = init._model.schema.inputs, init._target_for(tags)
         else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 from slpy.base.arrays import offsets_of
@@ -28,10 +29,24 @@ def sentence_corpus(sentences: Mapping[str, list[list[str]]]) -> Corpus:
 
 
 def token_lists(X: Sentences) -> list[list[Any]]:
-    return [checked_list(tokens, f"sentence {k}") for k, tokens in enumerate(checked_list(X, "X"))]
+    return [
+        checked_list(_tokens(sentence), f"sentence {k}")
+        for k, sentence in enumerate(checked_list(X, "X"))
+    ]
+
+
+def _tokens(sentence: Any) -> Any:
+    """python-crfsuite's ItemSequence cannot be iterated, but lists its feature dicts."""
+    is_item_sequence = hasattr(sentence, "items") and not isinstance(sentence, Iterable)
+    return sentence.items() if is_item_sequence else sentence
 
 
 def label_column(sentences: list[list[Any]], y: Sentences) -> Column:
+    return typed_label_column(sentences, y)[0]
+
+
+def typed_label_column(sentences: list[list[Any]], y: Sentences) -> tuple[Column, bool]:
+    """The labels as text, and whether they were integers, beside which `_` is a blank."""
     tags = [
         checked_list(row, f"the labels of sentence {k}")
         for k, row in enumerate(checked_list(y, "y"))
@@ -40,7 +55,17 @@ def label_column(sentences: list[list[Any]], y: Sentences) -> Column:
     for k, (tokens, row) in enumerate(zip(sentences, tags, strict=True)):
         if len(tokens) != len(row):
             raise DataError(f"sentence {k} has {len(tokens)} tokens but {len(row)} labels")
-    return Column.of(label for row in _texts(tags, "label") for label in row)
+    kinds = {type(label) for row in tags for label in row}
+    if are_integers := any(map(_is_integer, kinds)):
+        for k, row in enumerate(tags):
+            if odd := [x for x in row if not _is_integer(type(x)) and str(x) != BLANK]:
+                raise DataError(f"sentence {k}: the label {odd[0]!r:.40} stands among integers")
+        tags = [[x if isinstance(x, str) else str(int(x)) for x in row] for row in tags]
+    return Column.of(label for row in _texts(tags, "label") for label in row), are_integers
+
+
+def _is_integer(kind: type) -> bool:
+    return kind is not bool and issubclass(kind, Integral)
 
 
 def token_corpus(sentences: list[list[Any]], names: Sequence[str]) -> Corpus:
@@ -84,5 +109,6 @@ def _texts(rows: list[list[Any]], what: str) -> list[list[str]]:
         if not set(map(type, row)) <= {str}:
             for cell in row:
                 if not isinstance(cell, str):
-                    raise DataError(f"sentence {k}: a {what} must be a string, not {cell!r:.40}")
+                    kinds = "a string" + " or an integer" * (what == "label")
+                    raise DataError(f"sentence {k}: a {what} must be {kinds}, not {cell!r:.40}")
     return rows

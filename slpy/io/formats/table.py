@@ -1,9 +1,10 @@
-"""CSV or TSV with a header row, as spreadsheets export it."""
+"""CSV or TSV as spreadsheets export it, with a header row unless `no_header` says otherwise."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING
 from unicodedata import normalize
 
@@ -11,14 +12,16 @@ import numpy as np
 
 from slpy.base import limits
 from slpy.base.errors import DataError, UsageError
+from slpy.base.messages import note
 from slpy.base.printable import quote
 from slpy.base.wording import flag
-from slpy.data.checks import columns_phrase
+from slpy.data.checks import columns_phrase, is_whole_number
 from slpy.data.column import Column
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import PREDICTED, Naming, Unit
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import EditableFormat, Sample
+from slpy.io.formats.formulas import as_text_cell, from_text_cell
 from slpy.io.options import ReadOptions
 from slpy.io.source import suffix_of
 
@@ -28,11 +31,8 @@ if TYPE_CHECKING:
 _DELIMITERS = "\t,;|"
 # Names that show a row to be a header, though no flag or model has named them.
 _USUAL_NAMES = frozenset({"label", "text", PREDICTED})
+_IF_NO_HEADER = f"if the first row is no header, give {flag('no_header', True)}"
 _EXCEL_HINT = re.compile(r"sep=(.)")
-# A spreadsheet runs a cell that starts like this, unless an apostrophe comes first. Apostrophes
-# that the label has already are matched too, so that taking one away always gives the label back.
-_FORMULA = re.compile(r"'*\s*[-+=@]")
-_NUMBER_OR_SIGN = re.compile(r"[-+](\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%?|[-+]+")
 # Each column of a chunk has a fixed cost, so a wide table needs larger chunks to spread it over.
 _COLUMNS_PER_BLOCK = 200
 _MOST_BLOCKS = 32
@@ -60,6 +60,8 @@ class Table(EditableFormat):
         super().__init__(sample, options)
         self.delimiter = _delimiter(sample, options)
         self.names: list[str] = []
+        # With the header's empty cells after the last name, under which cells are not read.
+        self.full_width = 0
         self._read_header(sample)
         self.chunk_blocks = min(1 + len(self.names) // _COLUMNS_PER_BLOCK, _MOST_BLOCKS)
 
@@ -69,28 +71,54 @@ class Table(EditableFormat):
             return True
         delimiter = _delimiter(sample, options)
         cells = normalize("NFC", sample.filled[0]).split(delimiter)
-        # With tabs, `label` and `text` may as well be a document and its label.
-        may_be_header = len(cells) > 1 and (delimiter != "\t" or options.preferred == cls.name)
-        if may_be_header and not _USUAL_NAMES.isdisjoint(cell.strip('"') for cell in cells):
+        names = {cell.strip(' "') for cell in cells}
+        # After a tab, `text` may as well be a document.
+        usual = _USUAL_NAMES - {"text"} if delimiter == "\t" else _USUAL_NAMES
+        if options.preferred == cls.name:
+            usual = _USUAL_NAMES
+        if len(cells) > 1 and not usual.isdisjoint(cell.strip('"').lower() for cell in cells):
             return True
-        named = {cell.strip(' "') for cell in cells}.intersection(options.named_columns)
+        named = names.intersection(options.named_columns)
         is_expected = len(cells) > 1 or options.preferred == cls.name
         return is_expected and not all(name.isdigit() for name in named)
 
     def _read_header(self, sample: Sample) -> None:
         has_hint = any(map(_EXCEL_HINT.fullmatch, sample.lines[:1]))
-        try:
-            record = next(self._records(sample.lines, int(has_hint)), (0, 0, []))
-        except _QuoteError as error:
-            raise DataError(f"{sample.name}:{error.line + 1}: {error}") from None
-        self.header_start, self.header_end, cells = record
+        if self.options.no_header:
+            self._number_columns(sample, int(has_hint))
+            return
+        self.header_start, self.header_end, cells = record = self._first(sample, int(has_hint))
         width = max((i for i, cell in enumerate(cells, 1) if cell), default=0)
         self.names = [normalize("NFC", cell) or str(i) for i, cell in enumerate(cells[:width], 1)]
-        self.header = self._spelling(sample.lines, record)
+        self.full_width = len(cells) if width > 1 else width  # a lone cell may be a title
+        self.header = self._spelling(sample.lines, record)[0]
+        where = f"{sample.name}:{self.header_start + 1}"
+        places = {str(i) for i in range(1, width + 1)}.intersection(self.options.named_columns)
+        if not (places.isdisjoint(cells) or _is_numbered(cells) or self.options.format):
+            raise DataError(
+                f"{where}: a number may be a column's place, or its name; {_IF_NO_HEADER}, and"
+                f" if it is one, {self.options.flag('format', self.name)}"
+            )
         for name, uses in Counter(self.names).items():
             if uses > 1:
-                where = f"{sample.name}:{self.header_start + 1}"
-                raise DataError(f"{where}: {uses} columns are named {quote(name)}; rename one")
+                raise DataError(
+                    f"{where}: {uses} columns are named {quote(name)}; rename one, or"
+                    f" {_IF_NO_HEADER}"
+                )
+
+    def _number_columns(self, sample: Sample, start: int) -> None:
+        self.header_start = self.header_end = start
+        if self.delimiter == "\t":  # the sample has lost any empty cells at a line's end
+            self.full_width = max((line.count("\t") + 1 for line in sample.filled), default=0)
+        else:
+            self.full_width = len(self._first(sample, start)[2])
+        self.names = [str(i + 1) for i in range(self.full_width)]
+
+    def _first(self, sample: Sample, start: int) -> Row:
+        try:
+            return next(self._records(sample.lines, start), (0, 0, []))
+        except _QuoteError as error:
+            raise DataError(f"{sample.name}:{error.line + 1}: {error}") from None
 
     def _records(self, lines: list[str], start: int = 0, more: bool = False) -> Iterator[Row]:
         """The records from a line on, without those whose cells are all empty.
@@ -138,42 +166,59 @@ class Table(EditableFormat):
     def cut(self, data: bytes, paused: bool) -> int:
         if b'"' not in data:
             return len(data)
-        lines = data.decode("latin-1").split("\n")[:-1]
+        lines = data.decode(errors="replace").split("\n")[:-1]  # `parse` names any bad bytes
         try:
             for _ in self._records(lines, more=True):
                 pass
         except _QuoteError as error:
             if error.is_open:
-                return sum(map(len, lines[: error.line])) + error.line
+                return sum(map(len, data.split(b"\n")[: error.line])) + error.line
         return len(data)
+
+    def _body_start(self, chunk: Chunk) -> int:
+        return max(self.header_end + 1 - chunk.first_line, 0)
 
     def _body(self, chunk: Chunk) -> tuple[list[str], list[Row]]:
         lines = chunk.raw_lines.data.decode().split("\n")[:-1]
-        first = max(self.header_end + 1 - chunk.first_line, 0)
         try:
-            return lines, list(self._records(lines, first))
+            return lines, list(self._records(lines, self._body_start(chunk)))
         except _QuoteError as error:
             raise chunk.error(error.line, str(error)) from None
 
     def parse(self, chunk: Chunk) -> Corpus:
         _, records = self._body(chunk)
-        width = len(self.names)
-        for line, _, cells in records:
-            if len(cells) < width or any(cells[width:]):
-                raise chunk.error(
-                    line,
-                    f"found {columns_phrase(len(cells))}, expected the header's {width}, "
-                    f"separated by {self.delimiter!r}; the header must be the first row, a cell "
-                    f"that holds the delimiter must be quoted, and {flag('delimiter')} names"
-                    " another",
-                )
+        self._check_rows(chunk, records)
         columns = {
             name: Column.verbatim([cells[i] for _, _, cells in records])
             for i, name in enumerate(self.names)
         }
         if PREDICTED in columns:
-            columns[PREDICTED] = columns[PREDICTED].map(_from_text_cell)
+            columns[PREDICTED] = columns[PREDICTED].map(from_text_cell)
         return chunk.make_corpus(np.array([r[0] for r in records], np.int64), None, columns)
+
+    def _check_rows(self, chunk: Chunk, records: list[Row]) -> None:
+        width, options, unread = len(self.names), self.options, []
+        is_sure = self.header and not {"label", *options.named_columns}.isdisjoint(self.names)
+        header = self.names if options.checks_labels and is_sure and width > 1 else None
+        for line, _, cells in records:
+            if cells == header:
+                raise chunk.error(line, "the header is repeated here; remove this row")
+            if len(cells) == width:
+                continue
+            if len(cells) < width or any(cells[self.full_width :]):
+                raise chunk.error(line, self._width_fault(len(cells)))
+            if any(cells[width:]):
+                unread.append(chunk.first_line + line)
+        if unread and options.checks_labels:
+            note(f"{chunk.name}:{unread[0]}: cells after the last named column are not read")
+
+    def _width_fault(self, found: int) -> str:
+        model = "header" if self.header else "first row"
+        return (
+            f"found {columns_phrase(found)}, expected the {model}'s {len(self.names)}, separated"
+            f" by {self.delimiter!r}; {'the header must be the first row, ' * bool(self.header)}a"
+            f" cell that holds the delimiter must be quoted, and {flag('delimiter')} names another"
+        )
 
     def write_back(self, chunk: Chunk, answers: Answers, header: bool) -> bytes:
         if answers and PREDICTED in self.names:
@@ -182,19 +227,36 @@ class Table(EditableFormat):
                 "rename or remove it"
             )
         lines, records = self._body(chunk)
-        texts = [self._spelling(lines, record) for record in records]
-        if not answers:
-            return "".join(f"{text}\n" for text in [self.header] * header + texts).encode()
-        (labels,) = answers.values()
-        rows = [(self.header, PREDICTED)] if header else []
-        rows += zip(texts, labels.map(_as_text_cell).map(self._quote).cells(), strict=True)
-        return "".join(f"{text}{self.delimiter}{label}\n" for text, label in rows).encode()
+        mark, added, title = self.delimiter, [""] * len(records), ""
+        if answers:
+            (labels,) = answers.values()
+            added = labels.map(lambda label: mark + self._quote(as_text_cell(label))).cells()
+            title = mark + PREDICTED
+        texts, done = [], self._body_start(chunk)
+        if header and self.header:
+            texts.append(self.header + title + mark * (self.full_width - len(self.names)))
+        for record, answer in zip(records, added, strict=True):
+            if answers and record[0] > done:  # an empty row has an empty answer
+                texts += [""] * (record[0] - done)
+            named, rest = self._spelling(lines, record)
+            texts.append(named + answer + rest)
+            done = record[1]
+        texts += [""] * (len(lines) - done) * bool(answers)
+        return "\n".join([*texts, ""]).encode()
 
-    def _spelling(self, lines: list[str], record: Row) -> str:
-        """A record as the file has it, without any empty cells past the header's."""
+    def _spelling(self, lines: list[str], record: Row) -> tuple[str, str]:
+        """A record as the file has it: the named cells, and the rest up to the header's width."""
         start, end, cells = record
+        mark, width = self.delimiter, len(self.names)
         text = "\n".join(lines[start:end]).rstrip(" \r")
-        return text.rsplit(self.delimiter, len(cells) - len(self.names))[0]
+        if len(cells) == width or not any(cells[width:]):
+            return text.rsplit(mark, len(cells) - width)[0], mark * (self.full_width - width)
+        text = text.rsplit(mark, max(len(cells) - self.full_width, 0))[0]
+        cell = re.compile(rf' *"(?:[^"]++|"")*+"|[^{re.escape(mark)}]*')
+        place = -1
+        for _ in range(width):
+            place = next(cell.finditer(text, place + 1)).end()
+        return text[:place], text[place:]
 
     def _quote(self, cell: str) -> str:
         if any(special in cell for special in (self.delimiter, '"', "\n")):
@@ -202,13 +264,10 @@ class Table(EditableFormat):
         return cell
 
 
-def _as_text_cell(label: str) -> str:
-    is_formula = _FORMULA.match(label) and not _NUMBER_OR_SIGN.fullmatch(label)
-    return "'" + label if is_formula else label
-
-
-def _from_text_cell(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _as_text_cell(cell[1:]) == cell else cell
+def _is_numbered(cells: list[str]) -> bool:
+    """pandas heads the columns of an array 0, 1, 2 and so on."""
+    numbers = [int(cell) for cell in cells if is_whole_number(cell) and len(cell) < 9]
+    return len(numbers) > 1 and all(b == a + 1 for a, b in pairwise(numbers))
 
 
 def _delimiter(sample: Sample, options: ReadOptions) -> str:
@@ -222,5 +281,10 @@ def _delimiter(sample: Sample, options: ReadOptions) -> str:
         return hint[1]
     if "\t" in header or suffix_of(sample.name) == ".tsv":
         return "\t"
-    unquoted = re.sub(r'"[^"]*"', "", header)
-    return max(_DELIMITERS[1:], key=unquoted.count)
+    # A row of data, unlike a header, may have more of some other mark in its text.
+    rows = sample.filled if options.no_header and header else [header]
+    unquoted = [re.sub(r'"[^"]*"', "", row) for row in rows]
+    return max(
+        _DELIMITERS[1:],
+        key=lambda mark: (sum(mark in row for row in unquoted), unquoted[0].count(mark)),
+    )

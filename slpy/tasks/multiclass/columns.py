@@ -1,24 +1,20 @@
 """Which columns a classifier reads, and where a corpus has its labels."""
 
-import re
 from collections.abc import Sequence
-
-import numpy as np
 
 from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import note
 from slpy.base.printable import quote
-from slpy.base.wording import FOR_SEVERAL_LABELS, flag
-from slpy.data.checks import first_true, whole_numbers
+from slpy.base.wording import FOR_SEVERAL_LABELS, either, flag
+from slpy.data.checks import first_true
 from slpy.data.column import Column
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import LABEL, PREDICTED, Naming
 from slpy.data.schema import no_such_column
+from slpy.tasks.multiclass.column_kinds import holds_identifiers, kind_of
+from slpy.tasks.multiclass.options import ClassifierOptions
 
 _TARGET, _USE = flag("target"), flag("use")
-_ID_NAME = re.compile(r"(?i:(.*[ _.-])?id)|.*[a-z]I[dD]")
-# Fewer rows than this may differ, or count up, by chance.
-_ROWS_TO_TELL_IDS = 10
 
 
 def choose_target(corpus: Corpus, given: Sequence[str] | None, default: str = LABEL) -> str:
@@ -31,19 +27,26 @@ def choose_target(corpus: Corpus, given: Sequence[str] | None, default: str = LA
     return given[0] if given else default
 
 
-def choose_inputs(corpus: Corpus, given: Sequence[str] | None, target: str) -> tuple[str, ...]:
-    _check_names(corpus, given, _USE)
+def choose_inputs(corpus: Corpus, options: ClassifierOptions, target: str) -> dict[str, str]:
+    """The columns to read, each with its kind."""
+    given = {_USE: options.use or (), flag("categories"): options.categories or ()}
+    for option, names in given.items():
+        _check_names(corpus, names, option)
+        if target in names:
+            raise UsageError(f"{option} names {quote(target)}, which is the column to predict")
     if corpus.naming is not Naming.HEADER:
-        return () if corpus.vectors else ("text",)
-    if given and target in given:
-        raise UsageError(f"{_USE} names {quote(target)}, which is the column to predict")
-    return tuple(dict.fromkeys(given or _likely_inputs(corpus, target)))
+        return {} if corpus.vectors else {"text": "text"}
+    categories = options.categories or ()
+    return {
+        name: "category" if name in categories else kind_of(name, corpus.columns[name])
+        for name in (*(options.use or _likely_inputs(corpus, target, categories)), *categories)
+    }
 
 
 def gold_labels(corpus: Corpus, target: str) -> Column:
     name = target if corpus.naming is Naming.HEADER else LABEL
     if name not in corpus.columns and corpus.naming is Naming.HEADER:
-        raise no_such_column(corpus, name, f"so name the labels' column with {_TARGET}")
+        raise _no_labels(corpus, name)
     if name not in corpus.columns:
         raise DataError(f"{corpus.name}:1: the text has no labels; expected label TAB text")
     labels = corpus.columns[name]
@@ -62,36 +65,40 @@ def gold_labels(corpus: Corpus, target: str) -> Column:
 def _check_names(corpus: Corpus, names: Sequence[str] | None, option: str) -> None:
     for name in names or ():
         if corpus.naming is not Naming.HEADER:
+            remedy = f"check that its first row has {quote(name)}"
+            if name.isdigit() and corpus.origin.files and not corpus.vectors:
+                remedy = f"give {flag('no_header', True)} if its columns go by number"
             raise UsageError(
                 f"{option} names a table's column, but {corpus.name} was read as {corpus.format};"
-                f" check that its first row has {quote(name)}, or drop {option}"
+                f" {remedy}, or drop {option}"
             )
         if name not in corpus.columns:
             raise no_such_column(corpus, name, f"which {option} names")
 
 
-def _likely_inputs(corpus: Corpus, target: str) -> list[str]:
-    others = [name for name in corpus.columns if name not in (target, PREDICTED)]
-    ids = [name for name in others if len(others) > 1 and _holds_ids(name, corpus.columns[name])]
-    names = [name for name in others if name not in ids and any(corpus.columns[name].strings)]
-    if not names:
+def _no_labels(corpus: Corpus, name: str) -> DataError:
+    error = no_such_column(corpus, name, f"so name the labels' column with {_TARGET}")
+    if corpus.format != "table" or not corpus.origin.files or name.isdigit():
+        return error
+    sizes = [len(column.strings) for column in corpus.columns.values()]
+    likely = min(range(len(sizes)), key=lambda k: (sizes[k] < 2, sizes[k]), default=0) + 1
+    remedy = flag("no_header", True) + either(" ", " and ") + flag("target", likely)
+    return DataError(f"{error.wording}; if the first row is no header, give {remedy}")
+
+
+def _likely_inputs(corpus: Corpus, target: str, categories: Sequence[str]) -> list[str]:
+    columns = corpus.columns
+    others = [n for n in columns if n not in (target, PREDICTED) and any(columns[n].strings)]
+    ids = [
+        name
+        for name in others
+        if len(others) > 1 and name not in categories and holds_identifiers(name, columns[name])
+    ]
+    if len(ids) == len(others):
         raise DataError(
             f"{corpus.name}:1: the table has nothing to learn from beside {quote(target)};"
             f" name the columns to read with {_USE}"
         )
     for name in ids:
-        note(f"leaving out {quote(name)}, which holds ids (see {_USE})")
-    return names
-
-
-def _holds_ids(name: str, column: Column) -> bool:
-    """In a file that is sorted by label, row numbers would give the answer away."""
-    if len(column.strings) < len(column.ids):
-        return False
-    if _ID_NAME.fullmatch(name):
-        return True
-    numbers = whole_numbers(column)
-    if len(numbers) < _ROWS_TO_TELL_IDS or numbers[0] < 0:
-        return False
-    # Rows may have been taken out, as for a fold.
-    return bool((np.diff(numbers) > 0).all() and np.ptp(numbers) < 4 * len(numbers))
+        note(f"leaving out {quote(name)}, which holds ids, dates or addresses (see {_USE})")
+    return [name for name in others if name not in ids]

@@ -1,6 +1,6 @@
 """What a classifier reads of a corpus: its vectors, or columns of text and numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, Self
 
@@ -9,16 +9,25 @@ import numpy as np
 from slpy.base.arrays import Offsets, offsets_of, run_of
 from slpy.base.state import State
 from slpy.data.corpus import Corpus
-from slpy.data.kinds import Naming
+from slpy.features.categories import CategoryFeatures
 from slpy.features.named import NamedFeatures
 from slpy.features.ngrams import TextFeatures
-from slpy.features.numbers import NumberFeatures, holds_numbers
+from slpy.features.numbers import NumberFeatures
 from slpy.features.weights import Items, Weights
 from slpy.tasks.multiclass.vector_input import VectorInput
 
-Features = TextFeatures | NumberFeatures
+Features = TextFeatures | NumberFeatures | CategoryFeatures
 
-_KINDS: dict[str, type[Features]] = {"text": TextFeatures, "number": NumberFeatures}
+_KINDS: dict[str, type[Features]] = {
+    "text": TextFeatures,
+    "number": NumberFeatures,
+    "category": CategoryFeatures,
+}
+_UNTRAINED: dict[str, Callable[[], Features]] = {
+    "text": TextFeatures.empty,
+    "number": NumberFeatures,
+    "category": lambda: CategoryFeatures([]),
+}
 
 
 class ColumnInput:
@@ -30,6 +39,7 @@ class ColumnInput:
         self.parts = parts
         self.columns = tuple(parts)
         self.is_text = all(part.kind == "text" for part in parts.values())
+        self.categories = tuple(name for name, part in parts.items() if part.kind == "category")
         self._firsts = list(accumulate(map(len, parts.values()), initial=0))
 
     def __len__(self) -> int:
@@ -77,19 +87,11 @@ class ColumnInput:
 Input = VectorInput | ColumnInput
 
 
-def untrained_input(corpus: Corpus, names: Sequence[str]) -> Input:
-    """An input with no features yet, for these columns of a training corpus."""
-    if not names:
+def untrained_input(kinds: Mapping[str, str]) -> Input:
+    """An input with no features yet, for columns of these kinds."""
+    if not kinds:
         return VectorInput(NamedFeatures([]))
-    is_table = corpus.naming is Naming.HEADER
-    return ColumnInput(
-        {
-            name: NumberFeatures()
-            if is_table and holds_numbers(corpus.columns[name])
-            else TextFeatures.empty()
-            for name in names
-        }
-    )
+    return ColumnInput({name: _UNTRAINED[kind]() for name, kind in kinds.items()})
 
 
 def input_from_state(state: State, names: Sequence[str]) -> Input:

@@ -13,6 +13,8 @@ from slpy.data.diagnostics.predictions import check_aligned
 from slpy.data.kinds import LABEL, PREDICTED, Naming
 from slpy.data.labels import respelled
 from slpy.data.schema import no_such_column
+from slpy.io.formats.fasttext import PREFIX
+from slpy.io.formats.formulas import from_text_cell
 from slpy.reports.tables import percent, precision_recall_table, table
 from slpy.tasks.metrics import Evaluation, Ratio, confusions, precision_recall
 from slpy.tasks.multiclass.columns import choose_target, gold_labels
@@ -21,7 +23,6 @@ from slpy.tasks.multiclass.labels import label_order
 from slpy.tasks.multiclass.options import ClassifierOptions
 
 _SHOWN_CONFUSIONS = 10
-_FASTTEXT_PREFIX = "__label__"
 
 
 def score_labels(gold: Column, predicted: Column, costs: Costs) -> Evaluation:
@@ -58,7 +59,7 @@ def compare(gold: Corpus, predicted: Corpus, options: ClassifierOptions) -> Eval
         if name in predicted.columns and name not in (target, LABEL, PREDICTED):
             check_aligned(gold, predicted, (gold.columns[name], predicted.columns[name]))
     if predicted.naming is Naming.HEADER and PREDICTED not in predicted.columns:
-        raise no_such_column(predicted, PREDICTED, "which a classifier adds")
+        predicted = predicted.with_columns({PREDICTED: _last_column(gold, predicted)})
     answers = gold_labels(predicted, PREDICTED)
     if list(predicted.columns) == [LABEL] and not predicted.vectors:  # a line for each answer
         known = set(labels.strings)
@@ -73,10 +74,18 @@ def compare(gold: Corpus, predicted: Corpus, options: ClassifierOptions) -> Eval
     )
 
 
+def _last_column(gold: Corpus, predicted: Corpus) -> Column:
+    """The answers in a table with no header."""
+    last = str(len(gold.columns) + 1)
+    if list(predicted.columns) != [*gold.columns, last]:
+        raise no_such_column(predicted, PREDICTED, "which a classifier adds")
+    return predicted.columns[last].map(from_text_cell)
+
+
 def _leading_label(line: str, gold: Corpus) -> str:
     """Other tools go on after the label, with its score or the example."""
-    if gold.vectors or line.startswith(_FASTTEXT_PREFIX):
-        return re.split("[ \t]", line, maxsplit=1)[0].removeprefix(_FASTTEXT_PREFIX)
+    if gold.vectors or line.startswith(PREFIX):
+        return re.split("[ \t]", line, maxsplit=1)[0].removeprefix(PREFIX)
     return line.partition("\t")[0].rstrip(" ")
 
 

@@ -14,6 +14,7 @@ from slpy.base.wording import either, flag
 from slpy.data.corpus import Corpus
 from slpy.data.diagnostics.inputs import warn_of_new_features
 from slpy.data.diagnostics.labels import check_classes
+from slpy.data.diagnostics.leaks import refuse_leaks, refuse_numeric_leaks
 from slpy.data.kinds import LABEL, Naming, Unit
 from slpy.data.labels import respelled
 from slpy.data.schema import Schema
@@ -45,7 +46,11 @@ def train(
     check_classes(corpus, gold, known)
     labels = [*known, *sorted({*gold.compact().strings} - {*known}, key=label_order)]
     schema = replace(start.schema.grown_for(corpus), targets=(target,))
-    features, items, new_ids = _extended(start.input, schema.select(corpus), data, options)
+    inputs = schema.select(corpus)
+    if corpus.naming is Naming.HEADER:
+        refuse_leaks(inputs, gold)
+    refuse_numeric_leaks(inputs, gold)
+    features, items, new_ids = _extended(start.input, inputs, data, options)
     model = ClassifierModel(
         schema,
         features,
@@ -78,8 +83,8 @@ def train(
 
 
 def _untrained(corpus: Corpus, options: ClassifierOptions, target: str) -> ClassifierModel:
-    names = choose_inputs(corpus, options.use, target)
-    features = untrained_input(corpus, names)
+    kinds = choose_inputs(corpus, options, target)
+    names, features = tuple(kinds), untrained_input(kinds)
     if corpus.naming is Naming.HEADER and isinstance(features, ColumnInput):
         named = islice(features.parts.items(), _MOST_NAMED)
         read = ", ".join(f"{quote(name)} ({part.kind})" for name, part in named)
@@ -101,6 +106,10 @@ def _continued(
         read = ", ".join(init.schema.inputs) or "vectors"
         raise UsageError(
             f"the {flag('init')} model reads {read}, and {flag('use')} cannot change that"
+        )
+    if not {*init.input.categories}.issuperset(options.categories or ()):
+        raise UsageError(
+            f"{flag('categories')} cannot change how the {flag('init')} model reads a column"
         )
     warn_of_new_features(corpus, init)
     return init

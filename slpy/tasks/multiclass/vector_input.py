@@ -14,6 +14,7 @@ from slpy.features.weights import Items, Weights
 class VectorInput:
     kind = "vectors"
     is_text = False
+    categories: tuple[str, ...] = ()
 
     def __init__(self, features: NamedFeatures) -> None:
         self.features = features

@@ -33,6 +33,9 @@ from slpy.tasks.tagging.scores import TokenScores
 class TaggerModel(Model[TaggerOptions]):
     """Labels each token, for `pos` and `seq` alike."""
 
+    # Whether Python gave the labels as integers, and so gets them back as such.
+    has_integer_labels = False
+
     def __init__(
         self,
         schema: Schema,
@@ -172,6 +175,7 @@ class TaggerModel(Model[TaggerOptions]):
             "window" if self.schema.inputs else "named": self.features.state(),
             "chains": [chain.state() for chain in self.chains.values()],
             "has_transitions": self.has_transitions,
+            "has_integer_labels": self.has_integer_labels,
         }
 
     @classmethod
@@ -185,7 +189,11 @@ class TaggerModel(Model[TaggerOptions]):
             features = NamedFeatures.from_state(state["named"])
         parts = zip(schema.targets, state["chains"], strict=True)
         chains = {name: Chain.from_state(part, len(features)) for name, part in parts}
-        return cls(schema, features, chains, bool(state["has_transitions"]))
+        model = cls(schema, features, chains, bool(state["has_transitions"]))
+        model.has_integer_labels = state["has_integer_labels"] is True
+        if model.has_integer_labels:
+            require([int(label) for chain in chains.values() for label in chain.labels])
+        return model
 
     def _emissions(self, inputs: Corpus) -> dict[str, Emissions]:
         if isinstance(self.features, NamedFeatures):

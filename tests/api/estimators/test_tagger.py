@@ -69,7 +69,10 @@ def test_numpy_strings_and_decomposed_accents():
         ([["a", "b"]], [["N"]], "2 tokens but 1 labels"),
         ([["a"]], [["N"], ["V"]], "1 inputs but 2 outputs"),
         ([["a", None]], [["N", "V"]], "a word must be a string"),
-        ([["a"]], [[1]], "a label must be a string"),
+        ([["a"]], [[None]], "a label must be a string or an integer"),
+        ([["a"]], [[float("inf")]], "a label must be a string or an integer"),
+        ([["a", "b"]], [[1, "1"]], "the label '1' stands among integers"),
+        ([[{"v": [0.5, "x"]}]], [["N"]], "'v' mixes numbers with str"),
         ([[("a", "b"), ("c",)]], [["N", "V"]], "tuple of 2 strings"),
         ([[{"x": float("nan")}]], [["N"]], "must be finite"),
         ([[]], [[]], "no examples"),
@@ -93,3 +96,33 @@ def test_saving_spares_a_file_of_another_kind(tmp_path):
     with pytest.raises(slpy.UsageError, match="holds something else"):
         slpy.Tagger().fit(X, Y).save(corpus)
     assert corpus.read_text() == "Dogs/NNS bark/VBP\n"
+
+
+@pytest.mark.parametrize("form", [list, np.array])
+def test_integer_labels_come_back_as_integers(tmp_path, form):
+    words, tags = [["a", "b", "c"]], [[10, -1, 2]]
+    tagger = slpy.Tagger().fit(words, [form(row) for row in tags])
+    tagger.save(tmp_path / "model")
+    for each in tagger, slpy.load(tmp_path / "model"):
+        assert each.predict(words) == [each.predict(words, nbest=2)[0][0].labels] == tags
+        assert each.predict(words, keep_labels=[["_", 2, "_"]])[0][1] == 2
+        assert (each.classes_, each.score(words, tags)) == ([-1, 2, 10], 1)
+    assert slpy.Tagger().fit(words, [["1", "2", "3"]]).predict(words) == [["1", "2", "3"]]
+
+
+@pytest.mark.parametrize("form", [list, tuple, np.array])
+def test_a_list_of_floats_is_a_feature_for_each_place(form):
+    rows, tags = [[0.5, -1.0], [-0.25, 2.0]], [["A", "B"]]
+    given = [[{"v": form(row)} for row in rows]]
+    tagger = slpy.Tagger().fit(given, tags)
+    spelled = slpy.Tagger().fit([[{"v:0": a, "v:1": b} for a, b in rows]], tags)
+    assert (tagger.weights(), tagger.predict(given)) == (spelled.weights(), tags)
+
+
+def test_item_sequences_are_their_feature_dicts():
+    crfsuite = pytest.importorskip("pycrfsuite")
+    dicts, tags = [[{"n": 0.5, "w": "Dogs"}, {"n": 2, "w": "bark"}]], [["N", "V"]]
+    items = list(map(crfsuite.ItemSequence, dicts))
+    tagger = slpy.Tagger().fit(items, tags)
+    assert tagger.weights() == slpy.Tagger().fit(dicts, tags).weights()
+    assert tagger.predict(items) == tagger.predict(dicts) == tags

@@ -58,7 +58,7 @@ def test_a_predicted_table_needs_no_extension(scratch, slpy):
     assert json.loads(slpy("multiclass", "evaluate", gold, "piped", "--json").out)["accuracy"] == 1
 
 
-@pytest.mark.parametrize("text", ["My parcel\tis late\n", "label\ttext\ndelivery\tMy parcel\n"])
+@pytest.mark.parametrize("text", ["My parcel\tis late\n", "topic\tbody\ndelivery\tMy parcel\n"])
 def test_what_stands_before_a_tab(topics, slpy, text):
     err = slpy("multiclass", "predict", "-m", topics.model, saved("in", text)).err
     assert "in:1: " in err

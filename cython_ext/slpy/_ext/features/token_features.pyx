@@ -97,6 +97,12 @@ cdef class TokenFeatures:
             return self._add(f"{name}:{text(value)}", 1)
         if isinstance(value, NUMBERS):
             return self._add(name, float(value))
+        if is_vector(value):
+            for place, number in enumerate(value):
+                if not isinstance(number, NUMBERS):
+                    raise TypeError(f"the feature {name!r} mixes numbers with {kind(number)}")
+                self._add(f"{name}:{place}", float(number))
+            return 0
         if isinstance(value, COLLECTIONS):
             return self._add_all(name + ":", value)
         raise TypeError(f"the feature {name!r} must be text or a number, not {kind(value)}")
@@ -120,6 +126,13 @@ cdef class TokenFeatures:
         self.size += 1
         latest[0] = self.size
         return 0
+
+
+cdef bint is_vector(value) except -1:
+    """Such as a word's embedding. A list of names is a set of features instead."""
+    if isinstance(value, np.ndarray):
+        return value.ndim == 1
+    return isinstance(value, (list, tuple)) and len(value) > 0 and isinstance(value[0], NUMBERS)
 
 
 cdef object text(name):
