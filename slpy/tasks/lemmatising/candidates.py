@@ -17,12 +17,12 @@ from slpy.tasks.lemmatising.lexicon import LemmaLexicon
 from slpy.tasks.lemmatising.words import Hashes, TaggedWords, hashes_of, mixed
 
 _SUFFIXES = [f"form:suffix{size}" for size in range(1, 7)]
-_PREFIXES = [f"form:prefix{size}" for size in range(1, 4)]
+_PREFIXES = [f"form:prefix{size}" for size in range(1, 6)]
 
 SCRIPT_TEMPLATES = [
     # With the edit.
     [
-        *("", "tag", "tags", "xpos", "feats:person tag", "feats:kind tag", "form:initial tag"),
+        *("", "tag", "tags", "xpos", "form:lower", "form:initial tag"),
         *_SUFFIXES,
         *_PREFIXES,
         *(f"{piece} tag" for piece in (*_SUFFIXES[:5], *_PREFIXES[:2])),
@@ -30,11 +30,11 @@ SCRIPT_TEMPLATES = [
     ],
     # With the casing.
     [
-        *("tag", "form:shape", "form:shape tag", "form:initial tags"),
+        *("tag", "form:lower", "form:shape", "form:shape tag", "form:initial tags"),
         *("form:initial is_first", "form:initial is_first tag", "form:initial form:suffix3"),
     ],
     # With the lexicon's evidence for the lemma.
-    ["", "tag", "form:initial tag"],
+    ["", "tag", "tags", "form:initial tag", "form:shape", *_SUFFIXES[:2]],
 ]
 HOMOGRAPH_TEMPLATES = [
     # With the lemma.
