@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from slpy.api.estimators.reranker import Reranker
     from slpy.api.estimators.structured import StructuredModel, check_task
     from slpy.api.estimators.tagger import Tagger
+    from slpy.api.estimators.tokenizer import Tokenizer
     from slpy.api.evaluation import evaluate
     from slpy.api.jackknifing import jackknife
     from slpy.api.prediction import convert, predict
@@ -42,6 +43,7 @@ __all__ = [
     "Tagger",
     "Task",
     "TaskError",
+    "Tokenizer",
     "UsageError",
     "__version__",
     "check_task",
@@ -70,6 +72,7 @@ _MODULES = {
     "StructuredModel": "slpy.api.estimators.structured",
     "Tagger": "slpy.api.estimators.tagger",
     "Task": "slpy.tasks.custom.task",
+    "Tokenizer": "slpy.api.estimators.tokenizer",
     "check_task": "slpy.api.estimators.structured",
     "chu_liu_edmonds": "slpy.api.decoders",
     "convert": "slpy.api.prediction",

@@ -25,6 +25,7 @@ from slpy.data.corpus import Corpus
 from slpy.data.diagnostics.inputs import check_input
 from slpy.data.kinds import Unit
 from slpy.io.blank_lines import lined_up
+from slpy.io.formats.raw import as_raw
 from slpy.io.options import ReadOptions
 from slpy.io.output_kinds import OutputKind
 from slpy.io.reading import opening, stream_all
@@ -135,7 +136,9 @@ class Predictor:
     tokeniser: Model[Any] | None = None
 
     def read(self, files: Sequence[str], will_fork: bool) -> Iterator[Piece]:
-        source = pieces(stream_all(files, self.reading), self.format_for, self._check_start)
+        chunks = stream_all(files, self.reading)
+        chunks = chunks if self.model.keeps_tokens else as_raw(chunks)
+        source = pieces(chunks, self.format_for, self._check_start)
         if self.nbest is not None and self.task.unit is not Unit.LIST:  # its answers are its rows
             source = _split(source, self.nbest)
         # A model lays out its weights on first use. If that is before the fork, they are shared.

@@ -1,6 +1,6 @@
 """From the places where a tokeniser cuts a text to a corpus of sentences."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -42,22 +42,24 @@ def sentence_corpus(
     starts: Offsets,
     ends: Offsets,
     is_last: Mask,
-    words_of: Callable[[Column], Sequence[Sequence[str]]] | None = None,
+    words: tuple[Ids, Sequence[Sequence[str]]] | None = None,
 ) -> Corpus:
     """The passages of `text` as sentences.
 
     starts, ends: [token], in `text.surface.text`. Only white space lies outside the tokens.
     is_last: [token], whether a sentence ends with it. One does at the end of each passage anyway.
-    words_of: the words of each of a column's distinct tokens.
+    words: for each token the number of its list of words, and those lists. By default a token is
+        one word.
     """
     whole = text.surface
     passages = np.searchsorted(starts, whole.places()[0])
     sentences = _sentence_offsets(passages, is_last, whole.is_split)
-    (spelled,) = pieces_of(whole.text, (starts, ends))
-    forms = spelled.map(as_form).map(partial(normalize, "NFC"))
     tokens, offsets = np.arange(len(starts)), sentences
-    if words_of:
-        forms, counts = _expanded(forms, words_of(forms))
+    if words is None:
+        (spelled,) = pieces_of(whole.text, (starts, ends))
+        forms = spelled.map(as_form).map(partial(normalize, "NFC"))
+    else:
+        forms, counts = _expanded(*words)
         tokens, offsets = np.repeat(tokens, counts), offsets_of(counts)[sentences]
     surface = _surface(whole, starts, ends, sentences, np.searchsorted(sentences, passages))
     surface = replace(
@@ -78,10 +80,10 @@ def _sentence_offsets(passages: Offsets, is_last: Mask, is_split: bool) -> Offse
     return np.flatnonzero(is_first)
 
 
-def _expanded(tokens: Column, words: Sequence[Sequence[str]]) -> tuple[Column, Offsets]:
+def _expanded(ids: Ids, words: Sequence[Sequence[str]]) -> tuple[Column, Offsets]:
     """The words, and how many of them each token has."""
-    members, offsets = run_members(offsets_of([len(each) for each in words]), tokens.ids)
-    forms = Column.verbatim(word for each in words for word in each)
+    members, offsets = run_members(offsets_of([len(each) for each in words]), ids)
+    forms = Column.of(word for each in words for word in each)
     return forms.take(members), np.diff(offsets)
 
 

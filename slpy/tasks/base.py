@@ -40,6 +40,8 @@ class Model(StoredModel, Generic[OptionsType]):
     """A trained model of a built-in task. A subclass sees only the inputs that `schema` names."""
 
     schema: Schema
+    # False if it tokenises even sentences afresh, from their text.
+    keeps_tokens = True
 
     def annotate(self, corpus: Corpus, options: OptionsType | None = None) -> Corpus:
         """A new corpus, with the answers put in."""

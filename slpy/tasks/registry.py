@@ -13,6 +13,7 @@ from slpy.tasks.options import Options
 from slpy.tasks.parsing.options import ParserOptions
 from slpy.tasks.reranking.options import RerankerOptions
 from slpy.tasks.tagging.options import SeqOptions, TaggerOptions
+from slpy.tasks.tokenising.options import TokeniserOptions
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,15 @@ JACKKNIFE_FOLDS = 10
 _WIDE_GRID = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
 
 _ENTRIES = (
+    TaskEntry(
+        "tok",
+        "Sentences, tokens and multiword tokens from raw text.",
+        "tokenising",
+        "Tokenizer",
+        TokeniserOptions,
+        Unit.TEXT,
+        "conllu",
+    ),
     TaskEntry(
         "pos",
         "Part-of-speech and morphological tagging.",

@@ -4,6 +4,8 @@ from numpy.typing import NDArray
 from slpy._ext.problems.problem import Problem
 from slpy.base.arrays import Doubles, Floats, Ids, Offsets
 
+TERM: np.dtype[np.void]
+
 class ListProblem(Problem):
     def __init__(
         self,

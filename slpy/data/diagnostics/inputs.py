@@ -43,7 +43,7 @@ class Trained(Protocol):
 
 def check_input(corpus: Corpus, model: Trained, is_labelled: bool = False) -> None:
     """Call it on the start of each file only: further on, a chunk may be one odd sentence."""
-    if not corpus.n_rows:
+    if not corpus.n_rows or model.schema.unit is Unit.TEXT:
         return
     inputs = model.schema.select(corpus)
     if corpus.vectors:

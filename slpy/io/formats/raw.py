@@ -1,5 +1,9 @@
 """Text that is not tokenised: running text, or a sentence a line."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
+
 import numpy as np
 
 from slpy.base import limits
@@ -8,7 +12,7 @@ from slpy.base.errors import DataError
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import Unit
 from slpy.data.origin import Origin
-from slpy.data.passages import passage_corpus, passage_ends, passages
+from slpy.data.passages import opened_after, passage_corpus, passage_ends, passages
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import Format, Sample
 from slpy.io.options import ReadOptions
@@ -58,3 +62,28 @@ class Raw(Format):
 class RawLines(Raw):
     name = "raw-lines"
     by_line = True
+
+
+def as_raw(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    """Files of sentences as their raw text, cut anew so that no chunk ends inside a passage."""
+    for reader, of_file in groupby(chunks, lambda chunk: chunk.reader):
+        yield from of_file if reader.unit is Unit.TEXT else _raw_chunks(of_file)
+
+
+def _raw_chunks(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    rest = None
+    for chunk in chunks:
+        if not chunk.verbatim.n_rows:
+            continue
+        if rest is None:
+            rest = Chunk(b"", chunk.name, 1, Raw(Sample(chunk.name, []), chunk.reader.options))
+        surface, data = chunk.verbatim.surface, rest.data
+        if data and surface.opens[0] and not opened_after(data.decode()):
+            data = data.decode().rstrip().encode() + b"\n\n"
+        data += surface.raw_text().encode()
+        if end := rest.reader.cut(data, False):
+            yield replace(rest, data=data[:end])
+            rest = replace(rest, opens=opened_after(data[:end].decode()))
+        rest = replace(rest, data=data[end:])
+    if rest is not None:
+        yield rest

@@ -1,0 +1,1 @@
+"""Sentences, tokens and multiword tokens from raw text."""

@@ -1,0 +1,26 @@
+"""From a treebank to a tokeniser: three problems, each learned from the right answers before it."""
+
+from slpy.learn.trainer import Trainer
+from slpy.tasks.base import TrainingData
+from slpy.tasks.tokenising.model import TokeniserModel
+from slpy.tasks.tokenising.options import TokeniserOptions
+from slpy.tasks.tokenising.treebank import Treebank
+
+
+def train(
+    data: TrainingData, trainer: Trainer, options: TokeniserOptions, init: TokeniserModel | None
+) -> TokeniserModel:
+    start = init or TokeniserModel.untrained()
+    gold = Treebank.of(data.corpus, data.example_weights).as_written(data.corpus.name)
+    dev = None if data.dev is None else Treebank.of(data.dev)
+    atomiser = start.atomiser.extended(gold.text, gold.tokens.ends)
+    tokens = start.tokens.trained(
+        trainer,
+        gold.token_ends(atomiser.atoms(gold.text)),
+        dev.token_ends(atomiser.atoms(dev.text)) if dev else None,
+    )
+    sentences = start.sentences.trained(
+        trainer, gold.sentence_ends(), dev.sentence_ends() if dev else None
+    )
+    splitter = start.splitter.trained(trainer, gold.analysed(), dev.analysed() if dev else None)
+    return TokeniserModel(atomiser, tokens, sentences, splitter)
