@@ -67,7 +67,10 @@ class RawLines(Raw):
 def as_raw(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
     """Files of sentences as their raw text, cut anew so that no chunk ends inside a passage."""
     for reader, of_file in groupby(chunks, lambda chunk: chunk.reader):
-        yield from of_file if reader.unit is Unit.TEXT else _raw_chunks(of_file)
+        if reader.unit is Unit.TEXT:
+            yield from of_file
+        else:
+            yield from _raw_chunks(of_file)
 
 
 def _raw_chunks(chunks: Iterable[Chunk]) -> Iterator[Chunk]:

@@ -20,7 +20,9 @@ Groups = NDArray[np.uint8]
 # Neighbours of one group stay together, except those that stand alone.
 _SPACE, _LETTER, _DIGIT, _FLAG, _ALONE, _MARK = range(6)
 _GROUPS = {
-    kinds.SPACE: _SPACE, kinds.DIGIT: _DIGIT, kinds.MARK: _MARK,
+    kinds.SPACE: _SPACE,
+    kinds.DIGIT: _DIGIT,
+    kinds.MARK: _MARK,
     **dict.fromkeys(kinds.LETTERS, _LETTER),
 }
 _JOINER = 0x200D

@@ -18,6 +18,8 @@ from slpy.tasks.tokenising.vocabulary import Keys, Vocabulary, folds_of
 
 # A context that training had fewer times follows the usual rule.
 _FEW = 3
+# So does one where training broke that rule in no more than this share of the gaps.
+_RARE = 0.001
 # The longest known word that is looked for, in atoms.
 _LONGEST_WORD = 6
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -44,8 +46,6 @@ class Boundaries(ABC):
     own_attributes: ClassVar[tuple[str, ...]]
     # [context]: whether it is a boundary where training does not tell.
     usual: ClassVar[Mask]
-    # A context is settled if less than this share of its gaps broke the usual rule.
-    rare: ClassVar[float]
 
     # [context, 2]: how often training had no boundary there, and how often one.
     counts: Offsets
@@ -87,7 +87,7 @@ class Boundaries(ABC):
     def _cases(self, pieces: Pieces) -> Cases:
         totals = self.counts.sum(axis=1)
         exceptions = np.where(self.usual, self.counts[:, 0], self.counts[:, 1])
-        is_scored = (totals >= _FEW) & (exceptions > self.rare * totals)
+        is_scored = (totals >= _FEW) & (exceptions > _RARE * totals)
         places = np.flatnonzero(is_scored[pieces.contexts] & ~pieces.ends_passage)
         own = np.column_stack([column[places] for column in self._own(pieces)])
         return Cases(pieces, places, own.astype(np.uint32))
@@ -109,7 +109,7 @@ class TokenEnds(Boundaries):
     """Its vocabulary is the tokens. Features tell the longest that end, start and lie at a gap."""
 
     name = "tokens"
-    defaults = Defaults(C=0.1, tol=0.05, epochs=50)
+    defaults = Defaults(C=0.3, tol=0.05, epochs=50)
     own_attributes = ("ending", "starting", "across", "pair")
     templates = """
         gap@0, word@0 gap@0, word@1 gap@0, word@-1 gap@-1, word@2 gap@1, form@0, form@1,
@@ -132,7 +132,6 @@ class TokenEnds(Boundaries):
         | ((_BEFORE == DIGIT) & np.isin(_AFTER, LETTERS))
         | ((_AFTER == DIGIT) & np.isin(_BEFORE, LETTERS))
     )
-    rare = 0.001
 
     def _words(self, gold: Marked) -> tuple[Keys, Offsets]:
         lasts = np.flatnonzero(gold.is_end)
@@ -174,7 +173,6 @@ class SentenceEnds(Boundaries):
         since_stop case first@0 first@1, until outline@1 outline@0
     """
     usual = (_BEFORE == STOP) & (_IS_SPACED == 1) & ~np.isin(_AFTER, (LOWER, STOP, PAUSE))
-    rare = 0.001
 
     def _words(self, gold: Marked) -> tuple[Keys, Offsets]:
         places = np.flatnonzero(~gold.is_end[:-1]) + 1

@@ -12,12 +12,21 @@ SPACE, LOWER, UPPER, CASELESS, DIGIT, MARK, STOP, PAUSE, OPEN, CLOSE, DASH, SIGN
 LETTERS = (LOWER, UPPER, CASELESS)
 
 _BY_CATEGORY = {
-    "Ll": LOWER, "Lu": UPPER, "Lt": UPPER, "Lo": CASELESS, "Lm": CASELESS,
+    "Ll": LOWER,
+    "Lu": UPPER,
+    "Lt": UPPER,
+    "Lo": CASELESS,
+    "Lm": CASELESS,
     **dict.fromkeys(("Nd", "Nl", "No"), DIGIT),
     **dict.fromkeys(("Mn", "Mc", "Me", "Cf"), MARK),
-    "Ps": OPEN, "Pi": OPEN, "Pe": CLOSE, "Pf": CLOSE, "Pd": DASH,
+    "Ps": OPEN,
+    "Pi": OPEN,
+    "Pe": CLOSE,
+    "Pf": CLOSE,
+    "Pd": DASH,
     # A character that is newer than Python's tables is most likely an emoji.
-    "So": PICTURE, "Cn": PICTURE,
+    "So": PICTURE,
+    "Cn": PICTURE,
 }
 _STOP = re.compile("^(?!INVERTED).*(FULL STOP|QUESTION MARK|EXCLAMATION MARK|DANDA|ELLIPSIS)")
 _PAUSE = re.compile("COMMA|COLON")

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
-from os.path import commonprefix
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -23,7 +22,7 @@ from slpy.tasks.tokenising.vocabulary import Vocabulary, folds_of
 WHOLE, SUFFIX, PREFIX = _SIDES = ("whole", "suffix", "prefix")
 # A rule that training shows with so many stems is tried on new ones.
 _PRODUCTIVE = 2
-_DEFAULTS = Defaults(C=0.3, tol=0.05, epochs=50)
+_DEFAULTS = Defaults(C=0.5, tol=0.05, epochs=50)
 _OWN = ("rule", "side", "known", "stem", "edge1", "edge2", "edge3", "edge4")
 _TEMPLATES = """
     side, side known, rule, rule known, rule word@0, rule form@0, rule shape@0, rule length@0,
@@ -207,8 +206,14 @@ def _rules(analyses: Iterable[tuple[str, tuple[str, ...]]]) -> list[Rule]:
 
 def _affix_rules(token: str, words: tuple[str, ...]) -> list[Rule]:
     rules = []
-    if 0 < (size := len(commonprefix([token, words[0]]))) < len(token):
+    if 0 < (size := _shared(token, words[0])) < len(token):
         rules.append(Rule(SUFFIX, token[size:], (words[0][size:], *words[1:])))
-    if 0 < (size := len(commonprefix([token[::-1], words[-1][::-1]]))) < len(token):
+    if 0 < (size := _shared(token[::-1], words[-1][::-1])) < len(token):
         rules.append(Rule(PREFIX, token[:-size], (*words[:-1], words[-1][:-size])))
     return rules
+
+
+def _shared(one: str, other: str) -> int:
+    """The length of the start that they have in common."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((k for k, (a, b) in pairs if a != b), min(len(one), len(other)))

@@ -56,7 +56,7 @@ class Pieces:
 
     @cached_property
     def ends_passage(self) -> Mask:
-        return np.diff(self.passages, append=-2) != 0
+        return np.diff(self.passages, append=-2).astype(np.bool_)
 
     @cached_property
     def attributes(self) -> Hashes:
@@ -93,7 +93,7 @@ def _attributes(piece: str) -> bytes:
     form = normalize("NFC", as_form(piece))
     word = folded(form)
     kinds = [kind for kind in map(kind_of, form) if kind != MARK] or [MARK]
-    marks = (chr(k) if (k := kind_of(c)) in (*LETTERS, DIGIT, MARK) else c for c in word and form)
+    marks = (chr(k) if (k := kind_of(c)) in (*LETTERS, DIGIT, MARK) else c for c in form)
     shape = "".join(mark for mark, _ in groupby(marks))
     affixes = (*(word[:n] for n in (1, 2, 3)), *(word[-n:] for n in (1, 2, 3, 4, 5)))
     sizes = (kinds[0], kinds[-1], min(len(form), 8))

@@ -75,7 +75,7 @@ class Scorer:
         del found
         prior[index.find(self.keys)] = self.weights
         weights = trainer.solve(
-            _problem(features, places, lesson.is_right, len(keys)),
+            _problem(features, lesson, len(keys)),
             name,
             defaults,
             prior=prior if len(self.keys) else None,
@@ -122,7 +122,7 @@ class Scorer:
 
 def _distinct(keys: Keys) -> Keys:
     keys.sort()
-    return keys[np.append(True, keys[1:] != keys[:-1])]
+    return keys.compress(np.append(True, keys[1:] != keys[:-1]))
 
 
 def _features(index: KeyIndex, keys: Keys) -> Ids:
@@ -143,8 +143,9 @@ def _chosen(places: Offsets, scores: Doubles) -> Mask:
     return is_chosen
 
 
-def _problem(features: Ids, places: Offsets, is_right: Mask, n_weights: int) -> ListProblem:
+def _problem(features: Ids, lesson: Lesson, n_weights: int) -> ListProblem:
     """A list for each place: doing nothing, which has no features, and then its cases."""
+    places, is_right = lesson.cases.places, lesson.is_right
     is_first = np.diff(places, prepend=-1) != 0
     owners = np.cumsum(is_first) - 1
     rows = np.arange(len(places)) + owners + 1
@@ -162,4 +163,5 @@ def _problem(features: Ids, places: Offsets, is_right: Mask, n_weights: int) -> 
     terms["index"] = features[sides[is_used]]
     terms["value"] = 1 - 2 * is_used.nonzero()[1][:, None]
     starts = offsets_of(is_used.sum(axis=1) * features.shape[1])
-    return ListProblem(n_weights, lists, gold, is_wrong.astype(np.float64), starts, terms.ravel())
+    losses = is_wrong.astype(np.float64)
+    return ListProblem(n_weights, lists, gold, losses, starts, terms.ravel())
