@@ -12,19 +12,24 @@ from ufal import udpipe
 from benchmarks.peers.program import main, training_call
 
 
-def train(arguments: Namespace) -> None:
+def treebank(path: str) -> udpipe.Sentences:
     reader, error = udpipe.InputFormat.newConlluInputFormat(), udpipe.ProcessingError()
-    reader.setText(Path(arguments.file).read_text(encoding="utf-8"))
+    reader.setText(Path(path).read_text(encoding="utf-8"))
     sentences, sentence = udpipe.Sentences(), udpipe.Sentence()
     while reader.nextSentence(sentence, error):
         sentences.push_back(sentence)
-    _check(error)
+    check(error)
+    return sentences
+
+
+def train(arguments: Namespace) -> None:
+    sentences, error = treebank(arguments.file), udpipe.ProcessingError()
     none, held_out = udpipe.Trainer.NONE, udpipe.Sentences()
     with training_call(arguments.log):
         model = udpipe.Trainer.train(
             "morphodita_parsito", sentences, held_out, none, none, "iterations=1", error
         )
-    _check(error)
+    check(error)
     Path(arguments.model).write_bytes(model)
 
 
@@ -33,11 +38,11 @@ def predict(arguments: Namespace) -> None:
     tagger, parser = udpipe.Pipeline.NONE, udpipe.Pipeline.DEFAULT
     pipeline = udpipe.Pipeline(model, "conllu", tagger, parser, "conllu")
     parsed = pipeline.process(Path(arguments.file).read_text(encoding="utf-8"), error)
-    _check(error)
+    check(error)
     Path(arguments.output).write_text(parsed, encoding="utf-8")
 
 
-def _check(error: udpipe.ProcessingError) -> None:
+def check(error: udpipe.ProcessingError) -> None:
     if error.occurred():
         sys.exit(error.message)
 
