@@ -39,7 +39,7 @@ def evaluate(
     The result maps the names of `evaluate --json` to fractions, and prints as a table.
     task: by default all that was predicted is scored: tags and trees, classes, or choices.
     compare, seed: test the difference from other predictions by a paired bootstrap.
-    The other keywords are the task's flags: target, punct, subtypes and costs.
+    The other keywords are the task's flags: target, use, strict, punct, subtypes and costs.
     """
     gold = checked_corpus(gold, "gold")
     if seed is not None and compare is None:
@@ -48,8 +48,9 @@ def evaluate(
         _refuse({"compare": compare}, f"with {flag('model')}; it is for predictions")
         return model._evaluate(gold, **options)
     if predicted is None and model is None and task == "seq":
+        strict = options.pop("strict", None)
         _refuse({"compare": compare, **options}, "on one file, whose last two columns are scored")
-        scores: Evaluation = TASKS[task].part("metrics:compare_last_columns")(gold)
+        scores: Evaluation = TASKS[task].part("metrics:compare_last_columns")(gold, strict)
         return scores
     if predicted is None or model is not None:
         raise UsageError(

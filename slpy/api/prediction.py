@@ -147,6 +147,9 @@ class Predictor:
             self.model.annotate(self._input(opening(first[0].chunk).corpus[:1]))
         return chain(iter(first), source)
 
+    def _check(self, corpus: Corpus) -> None:
+        check_input(self.model.given(corpus, self.options), self.model)
+
     def format_for(self, corpus: Corpus) -> str:
         return self.output_format or answers_format(self.task, corpus)
 
@@ -176,6 +179,7 @@ class Predictor:
     def _answer(self, piece: Piece) -> Written:
         corpus = piece.chunk.corpus if piece.groups is None else piece.chunk.corpus[piece.groups]
         output_format, corpus = self.format_for(corpus), self._input(corpus)
+        corpus = self.model.schema.bound(self.model.given(corpus, self.options))
         if self.nbest is None:
             return _written(self.model.annotate(corpus, self.options), output_format, piece)
         lists = self.model.candidates(corpus, self.nbest, self.options)

@@ -6,6 +6,8 @@ PARSED_SENTENCE_TOKENS = 3_000
 # Running text is cut at these, not refused.
 PASSAGE_CHARACTERS = 2**17
 FOUND_SENTENCE_TOKENS = 1_000
+# On one letter.
+COMBINING_MARKS = 1_000
 TREE_DEPTH = 1_000
 TAGS = 4_096
 # A sentence's tokens times the tags.

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from typing import Self
-from unicodedata import normalize
 
 import numpy as np
 
 from slpy.base.arrays import Floats, Ids, Mask, Offsets, offsets_of, run_members
+from slpy.base.composing import composed
+from slpy.data import misc
 from slpy.data.matrix_columns import MatrixColumns
 
 BLANK = "_"
@@ -28,7 +29,7 @@ class Column:
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> Self:
-        return cls.verbatim(cells).map(partial(normalize, "NFC"))
+        return cls.verbatim(cells).map(composed)
 
     @classmethod
     def verbatim(cls, cells: Iterable[str]) -> Self:
@@ -49,6 +50,13 @@ class Column:
     def map(self, change: Callable[[str], str]) -> Self:
         """Change each distinct string once, merging those that become equal."""
         return self.join([Column(self.ids, [change(string) for string in self.strings])])
+
+    def combine(self, other: "Column", change: Callable[[str, str], str]) -> Self:
+        """A cell from each row's two, made once for each distinct pair."""
+        size = len(other.strings)
+        pairs, ids = np.unique(self.ids.astype(np.int64) * size + other.ids, return_inverse=True)
+        cells = [change(self.strings[k // size], other.strings[k % size]) for k in pairs.tolist()]
+        return self.join([Column(ids.astype(np.int32), cells)])
 
     def take(self, rows: Offsets | Ids | Mask) -> Self:
         return type(self)(self.ids[rows], self.strings)
@@ -111,20 +119,25 @@ class Vectors:
 
 
 class LazyColumns(Mapping[str, Column]):
-    """Columns that are built when first asked for, since a task reads few of a file's."""
+    """Columns that are built when first asked for, since a task reads few of a file's.
+
+    Beside `misc` there is a column `misc:KEY` for any key, though none is listed.
+    """
 
     def __init__(self, names: Iterable[str], build: Callable[[str], Column]) -> None:
         self._columns: dict[str, Column | None] = dict.fromkeys(names)
         self._build = build
 
     def __getitem__(self, name: str) -> Column:
+        if name not in self._columns and (key := misc.key_of(name)):
+            return self["misc"].map(partial(misc.attribute, key))
         column = self._columns[name]
         if column is None:
             column = self._columns[name] = self._build(name)
         return column
 
     def __contains__(self, name: object) -> bool:
-        return name in self._columns
+        return name in self._columns or ("misc" in self._columns and bool(misc.key_of(str(name))))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._columns)

@@ -13,12 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from slpy.base.arrays import Offsets, run_members, run_of
+from slpy.base.arrays import Doubles, Offsets, run_members, run_of
 from slpy.base.errors import DataError
-from slpy.data.column import Column, LazyColumns, Vectors, join_offsets
+from slpy.data import misc
+from slpy.data.column import BLANK, Column, LazyColumns, Vectors, join_offsets
 from slpy.data.kinds import CONLLU_COLUMNS, Naming, Unit
 from slpy.data.origin import Origin
 from slpy.data.rows import Row, Sentence, counted, drawn
+from slpy.data.roles import Roles
 from slpy.data.surface import LazySurface, Surface
 
 Answers = Mapping[str, Column]
@@ -43,6 +45,9 @@ class Corpus:
     origin: Origin = field(default_factory=Origin)
     # What models have predicted, under the names of their targets.
     answers: Answers = field(default_factory=dict)
+    # [group]: how much each counts in training, where the file says.
+    weights: Doubles | None = None
+    roles: Roles = field(default_factory=Roles)
     # How the input spelled its text, where the words alone do not say; see `surface`.
     spelling: LazySurface | None = None
 
@@ -84,8 +89,14 @@ class Corpus:
         return column if column is not None and column.is_filled() else None
 
     @property
+    def word_column(self) -> str:
+        if self.naming is not Naming.NUMBERS:
+            return "form"
+        return next(iter(self.roles.sources.values()), self.roles.first or "1")
+
+    @property
     def words(self) -> Column | None:
-        return self.columns.get("1" if self.naming is Naming.NUMBERS else "form")
+        return self.columns.get(self.word_column)
 
     @cached_property
     def surface(self) -> Surface:
@@ -101,8 +112,15 @@ class Corpus:
         return replace(self, columns=LazyColumns(names, partial(_newest, new, self.columns)))
 
     def with_answers(self, answers: Answers, other_name: str) -> "Corpus":
-        """An answer replaces CoNLL-U's column of its name, or else becomes `other_name`."""
-        new = {name if name in CONLLU_COLUMNS else other_name: c for name, c in answers.items()}
+        """An answer replaces the column or attribute of its name, or else becomes `other_name`."""
+        new: dict[str, Column] = {}
+        is_named = self.naming in (Naming.CONLLU, Naming.LOOSE)
+        for name, column in answers.items():
+            if not misc.key_of(name):
+                is_own = name in CONLLU_COLUMNS or (is_named and name in self.columns)
+                new[name if is_own else (is_named and self.roles.label) or other_name] = column
+        if any(map(misc.key_of, answers)):
+            new["misc"] = with_attributes(new.get("misc") or self.columns.get("misc"), answers)
         return replace(self.with_columns(new), answers={**self.answers, **answers})
 
     def take(self, groups: Offsets) -> "Corpus":
@@ -112,6 +130,7 @@ class Corpus:
             offsets=offsets,
             columns=LazyColumns(self.columns, partial(_take_column, self.columns, rows)),
             vectors=self.vectors and self.vectors.take(rows),
+            weights=None if self.weights is None else self.weights[groups],
             origin=self.origin.take(rows, groups),
             answers={name: column.take(rows) for name, column in self.answers.items()},
             spelling=self.spelling and self.spelling.take(groups),
@@ -130,6 +149,7 @@ class Corpus:
             offsets=join_offsets([part.offsets for part in parts]),
             columns=LazyColumns(first.columns, partial(_join_column, [p.columns for p in parts])),
             vectors=first.vectors and Vectors.join([p.vectors for p in parts if p.vectors]),
+            weights=_join_weights(parts),
             origin=Origin.join([part.origin for part in parts]),
             answers={
                 name: _join_column([p.answers for p in parts], name) for name in first.answers
@@ -165,6 +185,22 @@ class Corpus:
         return drawn(self, range(min(self.n_groups, _GROUPS_SHOWN)), heading)
 
 
+def with_attributes(cells: Column | None, answers: Answers) -> Column:
+    """A MISC column with those answers put in that are named `misc:KEY`. There must be one."""
+    for name, column in answers.items():
+        if key := misc.key_of(name):
+            old = cells or Column(np.zeros_like(column.ids), [BLANK])
+            cells = old.combine(column, partial(misc.with_attribute, key))
+    assert cells
+    return cells
+
+
+def _join_weights(parts: Sequence[Corpus]) -> Doubles | None:
+    if all(part.weights is None for part in parts):
+        return None
+    return np.concatenate([np.ones(len(p)) if p.weights is None else p.weights for p in parts])
+
+
 def _check_alike(first: Corpus, other: Corpus) -> None:
     if other.format != first.format:
         raise DataError(
@@ -175,6 +211,11 @@ def _check_alike(first: Corpus, other: Corpus) -> None:
         raise DataError(
             f"{other.start}: found {len(other.columns)} columns ({', '.join(other.columns)}), "
             f"expected {len(first.columns)} ({', '.join(first.columns)}) as in {first.name}"
+        )
+    if {first.roles.first, other.roles.first} == {"1", "2"}:
+        raise DataError(
+            f"{other.start}: the words start in column {other.roles.first}, but in column"
+            f" {first.roles.first} of {first.name}; files that are read together must be alike"
         )
     if other.answers.keys() != first.answers.keys():
         raise DataError("corpora can be joined only if the same columns were predicted in both")

@@ -4,20 +4,21 @@ Files name their columns in several ways. This is the one place that translates,
 ever sees its own inputs, under the names that they had in training.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
-from slpy.base.errors import DataError
+from slpy.base.errors import DataError, UsageError
 from slpy.base.printable import quote
 from slpy.base.state import State, require, stored_strings
 from slpy.base.wording import either, flag
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
-from slpy.data.kinds import LABEL, TAG_COLUMNS, Naming, Unit
+from slpy.data.kinds import CONLLU_COLUMNS, TAG_COLUMNS, Naming, Unit
 from slpy.data.matrix_columns import MatrixColumns
+from slpy.data.misc import column_name
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,38 @@ class Schema:
     # The input that plain text can stand for: a sentence's words, or a document's text.
     word: str | None = None
     matrix: MatrixColumns = field(default_factory=MatrixColumns)
+    # The training data's `Roles.first`. Where a file's differs, its columns lie one further on.
+    first: str | None = None
+
+    def given(self, corpus: Corpus, use: Sequence[str] | None) -> Corpus:
+        """The corpus, with `--use` saying where it has the inputs."""
+        if not use:
+            return corpus
+        names = [column_name(name) for name in use]
+        if len(names) != len(self.inputs):
+            read = ", ".join(map(spoken, self.inputs)) or "feature vectors"
+            raise UsageError(f"{flag('use')} must name as many columns as the model reads: {read}")
+        for name in names:
+            if name not in corpus.columns and corpus.n_rows:
+                raise no_such_column(corpus, name, f"which {flag('use')} names")
+        return _with_sources(corpus, dict(zip(self.inputs, names, strict=True)))
+
+    def bound(self, corpus: Corpus) -> Corpus:
+        """The corpus, with its words where the model reads them, for writers to find."""
+        if corpus.naming is not Naming.NUMBERS or not self.word or not corpus.n_rows:
+            return corpus
+        if (found := self.source(corpus, self.word)) == corpus.word_column:
+            return corpus
+        return _with_sources(corpus, {self.word: found})
+
+    def targets_in(self, corpus: Corpus) -> list[str]:
+        """Where a corpus is likely to have the targets."""
+        return [self._shifted(corpus, name) for name in self.targets]
+
+    def _shifted(self, corpus: Corpus, name: str) -> str:
+        if not (name.isdigit() and self.first and corpus.roles.first):
+            return name
+        return str(int(name) + int(corpus.roles.first) - int(self.first))
 
     def select(self, corpus: Corpus) -> Corpus:
         """The corpus with only the inputs, so that no gold answer can reach a prediction."""
@@ -50,13 +83,17 @@ class Schema:
 
     def source(self, corpus: Corpus, name: str) -> str:
         """The corpus's name for one of the inputs."""
-        found = name
-        if corpus.naming is Naming.HEADER:
+        found = self._shifted(corpus, name)
+        if name in corpus.roles.sources:
+            found = corpus.roles.sources[name]
+        elif corpus.naming is Naming.HEADER:
             if self.inputs == ("text",) and len(corpus.columns) == 1:
                 (found,) = corpus.columns
         elif name == self.word and corpus.naming is Naming.NUMBERS:
-            is_wide = name in corpus.columns or "2" in corpus.columns
-            found = name if name.isdigit() and is_wide else "1"
+            if not name.isdigit():
+                found = corpus.word_column
+            elif len(corpus.columns) == 1:
+                found = "1"
         elif name == self.word:
             found = "text" if self.unit is Unit.EXAMPLE else "form"
         elif self.naming is Naming.HEADER:
@@ -83,7 +120,11 @@ class Schema:
     def label_columns(self, corpus: Corpus) -> dict[str, Column]:
         """The columns of sentences in which there may be labels for the targets."""
         read = {self.source(corpus, name) for name in self.inputs}
-        names = corpus.columns if corpus.naming is Naming.NUMBERS else (*TAG_COLUMNS, LABEL)
+        names = (
+            corpus.columns
+            if corpus.naming is Naming.NUMBERS
+            else (*tag_columns(corpus), *self.targets)
+        )
         return {n: corpus.columns[n] for n in names if n in corpus.columns and n not in read}
 
     @property
@@ -91,7 +132,7 @@ class Schema:
         """The names by which a reader can tell a file that is laid out as in training."""
         if self.naming is Naming.HEADER:
             return *self.targets, *self.inputs
-        return self.inputs if self.unit is Unit.SENTENCE else ()
+        return self.inputs[1:] if self.unit is Unit.SENTENCE else ()
 
     def shares_names_with(self, corpus: Corpus) -> bool:
         return self.naming is corpus.naming is Naming.CONLLU
@@ -102,6 +143,7 @@ class Schema:
             "inputs": list(self.inputs),
             "targets": list(self.targets),
             "word": self.word,
+            "first": self.first,
             "matrix": self.matrix.state(),
         }
 
@@ -110,8 +152,26 @@ class Schema:
         inputs, targets = (tuple(stored_strings(state[key])) for key in ("inputs", "targets"))
         require(targets and state["word"] in (None, *inputs[:1]))
         require(len({*inputs}) == len(inputs) and len({*targets}) == len(targets))
+        require(state["first"] in (None, "1", "2"))
         matrix = MatrixColumns.from_state(state["matrix"])
-        return cls(unit, Naming(state["naming"]), inputs, targets, state["word"], matrix)
+        return cls(
+            unit, Naming(state["naming"]), inputs, targets, state["word"], matrix, state["first"]
+        )
+
+
+def with_words(corpus: Corpus, name: str) -> Corpus:
+    if (name := column_name(name)) not in corpus.columns:
+        raise no_such_column(corpus, name, f"which {flag('use')} names")
+    return _with_sources(corpus, {"form": name})
+
+
+def _with_sources(corpus: Corpus, sources: Mapping[str, str]) -> Corpus:
+    return replace(corpus, roles=replace(corpus.roles, sources=sources))
+
+
+def tag_columns(corpus: Corpus) -> list[str]:
+    """Of named columns, those that a tagger can learn: tags, and any that CoNLL-U lacks."""
+    return [name for name in corpus.columns if name in TAG_COLUMNS or name not in CONLLU_COLUMNS]
 
 
 def match_labels(
@@ -141,7 +201,10 @@ def as_unit(corpus: Corpus, unit: Unit) -> Corpus:
         raise DataError(f"{corpus.start}: this is raw text, which must be tokenised first")
     if corpus.vectors and unit is Unit.EXAMPLE:
         origin = replace(corpus.origin, output_format="labels")
-        return replace(corpus, offsets=np.arange(corpus.n_rows + 1), unit=unit, origin=origin)
+        weights = None if corpus.weights is None else corpus.weights.repeat(np.diff(corpus.offsets))
+        return replace(
+            corpus, offsets=np.arange(corpus.n_rows + 1), unit=unit, origin=origin, weights=weights
+        )
     if corpus.vectors and corpus.unit is not Unit.EXAMPLE:
         output_format = "labels" if unit is Unit.LIST else "columns"
         return replace(
@@ -159,7 +222,7 @@ def lacking(corpus: Corpus, name: str, fault: str) -> DataError:
         return no_such_column(corpus, name, "which the model reads")
     remedy = f"supply it, or train with a {flag('use')} that leaves it out"
     if name.isdigit():
-        remedy = f"supply it, or train with {flag('use', 1)}"
+        remedy = f"supply it, say where it is with {flag('use')}, or train with {flag('use', 1)}"
     elif name in TAG_COLUMNS:
         tag = either("run `slpy pos predict` first, with", "annotate the input first, with")
         remedy = f"{tag} a tagger whose {flag('target')} has {name}"
@@ -183,7 +246,7 @@ def no_such_column(corpus: Corpus, name: str, role: str) -> DataError:
 
 def spoken(name: str) -> str:
     """A column of sentences, as a message names it."""
-    return f"column {name}" if name.isdigit() or name == LABEL else name.upper()
+    return f"column {name}" if name not in CONLLU_COLUMNS else name.upper()
 
 
 def _known_share(column: Column, labels: Collection[str]) -> float:

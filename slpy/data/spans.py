@@ -11,10 +11,15 @@ from slpy.base.arrays import Floats, Ids, Mask, Offsets
 
 SCHEMES = ("IOB2", "IOB1", "IOBES", "BILOU")
 
-_LABEL = re.compile(r"([BIESLUM])(?:[-_](.+))?|O", re.DOTALL)
+_PREFIXED = re.compile(r"([BIESLUM])(?:[-_:](.+))?", re.DOTALL | re.IGNORECASE | re.ASCII)
+_SUFFIXED = re.compile(r"(.+)[-_]([BIESLUM])", re.DOTALL)
+# `_` is what a word without a MISC attribute has.
+_OUTSIDE = frozenset("Oo0_-*")
 _SYNONYMS = {"L": "E", "U": "S", "M": "I"}
 # A scheme that more of the training spans break than this is not the data's.
 _STRAY_SHARE = 0.25
+# Up to this share of tokens without a span label are slips, and not another kind of label.
+_SLIP_SHARE = 0.2
 
 
 class Spans(NamedTuple):
@@ -33,8 +38,7 @@ class SpanLabels(NamedTuple):
     @classmethod
     def of(cls, labels: Sequence[str]) -> Self:
         """Any label of another form is outside every span."""
-        matches = [_LABEL.fullmatch(label) for label in [*labels, "O"]]
-        pairs = [match.groups("") if match and match[1] else ("O", "") for match in matches]
+        pairs = [_parts(label) for label in [*labels, "O"]]
         names = sorted({name for role, name in pairs if role != "O"})
         number = {name: k for k, name in enumerate(names)}
         types = [-1 if role == "O" else number[name] for role, name in pairs]
@@ -56,23 +60,47 @@ class SpanLabels(NamedTuple):
         may_close = ~self.has_role("" if scheme == "IOB2" else "BI")
         return self.continuations() | (may_close[:, None] & ~self.has_role("IE"))
 
-    def spans(self, ids: Ids, offsets: Offsets) -> Spans:
+    def spans(self, ids: Ids, offsets: Offsets, strict: bool = False) -> Spans:
+        """With `strict`, only those that are well formed in IOB2, or in IOBES if it is in use."""
         inside = self.types[ids] >= 0
         joined = np.append(self.continuations()[labels_before(ids, offsets, -1), ids], False)
         starts = np.flatnonzero(inside & ~joined[:-1])
-        return Spans(starts, np.flatnonzero(inside & ~joined[1:]), self.types[ids[starts]])
+        ends = np.flatnonzero(inside & ~joined[1:])
+        if strict:
+            is_sound = self.has_role("BS")[ids[starts]]
+            if self.has_role("ES").any():
+                is_sound &= self.has_role("ES")[ids[ends]]
+            starts, ends = starts[is_sound], ends[is_sound]
+        return Spans(starts, ends, self.types[ids[starts]])
+
+
+def _parts(label: str) -> tuple[str, str]:
+    """Its letter and its type, from B-X, b_x or X-B."""
+    if found := _PREFIXED.fullmatch(label):
+        return found[1].upper(), found[2] or ""
+    found = _SUFFIXED.fullmatch(label)
+    return (found[2], found[1]) if found else ("O", "")
 
 
 def is_span_label(label: str) -> bool:
-    return bool(_LABEL.fullmatch(label))
+    return label in _OUTSIDE or _parts(label)[0] != "O"
 
 
-def mark_spans(labels: Sequence[str]) -> bool:
-    """Whether the whole label set is one of spans. Bare letters could be many things."""
-    if not all(map(is_span_label, labels)):
-        return False
-    letters = set(labels)
-    return any(len(label) > 1 for label in labels) or {*"BI"} <= letters or {*"BME"} <= letters
+def mark_spans(labels: Sequence[str], ids: Ids | None = None) -> bool:
+    """Whether the labels are those of spans. Bare letters could be many things.
+
+    Given each token's label in `ids`, a few of another form are slips, outside every span.
+    """
+    pairs = [_parts(label) for label in labels]
+    letters = {letter for letter, _ in pairs}
+    is_stray = np.array([not is_span_label(label) for label in labels], np.bool_)
+    if is_stray.any():
+        if ids is None or not letters & {*"BI"}:
+            return False
+        n_inside = np.array([letter != "O" for letter, _ in pairs])[ids].sum()
+        if is_stray[ids].sum() > min(_SLIP_SHARE * len(ids), n_inside):
+            return False
+    return any(name for _, name in pairs) or {*"BI"} <= letters or {*"BME"} <= letters
 
 
 def labels_before(ids: Ids, offsets: Offsets, at_start: int) -> Ids:
@@ -85,9 +113,9 @@ def find_scheme(
     labels: Sequence[str], ids: Ids, offsets: Offsets, likely: str | None
 ) -> str | None:
     """The scheme that the data breaks least, if it has one. `likely` wins a tie."""
-    if not mark_spans(labels):
+    if not mark_spans(labels, ids):
         return None
-    letters = {label[0] for label in labels}
+    letters = {_parts(label)[0] for label in labels}
     names = ["BILOU"] if letters & set("LU") else ["IOBES"] if letters & set("ES") else SCHEMES[:2]
     table, before = SpanLabels.of(labels), labels_before(ids, offsets, -1)
 

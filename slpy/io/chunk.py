@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from typing import ClassVar, Protocol
-from unicodedata import is_normalized, normalize
+from unicodedata import is_normalized
 
 import numpy as np
 
 from slpy.base.arrays import Mask, Offsets
+from slpy.base.composing import composed
 from slpy.base.errors import DataError
 from slpy.data.checks import check_lengths, first_true
 from slpy.data.column import Column, LazyColumns, Vectors
@@ -18,7 +19,6 @@ from slpy.data.origin import Origin
 from slpy.data.surface import DOCUMENT
 from slpy.io.options import ReadOptions
 from slpy.io.slices import Slices
-from slpy.io.source import check_text
 
 
 class Reader(Protocol):
@@ -64,7 +64,6 @@ class Chunk:
 
     @cached_property
     def raw_lines(self) -> Slices:
-        check_text(self.data, self.name, self.first_line, self.reader.options)
         return Slices.lines(self.data)
 
     @cached_property
@@ -95,8 +94,10 @@ class Chunk:
         vectors = corpus.vectors
         return replace(
             corpus,
-            columns=LazyColumns(corpus.columns, partial(_composed_column, corpus.columns)),
-            vectors=vectors and replace(vectors, features=_composed(vectors.features)),
+            columns=LazyColumns(
+                corpus.columns, partial(_composed_column, self.name, corpus.columns)
+            ),
+            vectors=vectors and replace(vectors, features=_composed(vectors.features, self.name)),
         )
 
     def filled_lines(self) -> tuple[Slices, Offsets]:
@@ -130,11 +131,11 @@ class Chunk:
             raise self.error(rows[row], cause)
 
 
-def _composed_column(columns: Mapping[str, Column], name: str) -> Column:
-    return _composed(columns[name])
+def _composed_column(file: str, columns: Mapping[str, Column], name: str) -> Column:
+    return _composed(columns[name], file)
 
 
-def _composed(column: Column) -> Column:
+def _composed(column: Column, file: str) -> Column:
     if is_normalized("NFC", "\n".join(column.strings)):
         return column
-    return column.map(partial(normalize, "NFC"))
+    return column.map(partial(composed, where=file))

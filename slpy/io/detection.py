@@ -1,5 +1,6 @@
 """The choice of a format for a file."""
 
+import re
 from pkgutil import resolve_name
 
 from slpy.base.errors import DataError, UsageError
@@ -13,6 +14,11 @@ from slpy.io.source import suffix_of
 
 # These cannot be mistaken for text, so a task that cannot use them says so.
 _UNMISTAKABLE = ("conllu", "nbest", "svmlight")
+# A line that is more likely to open a Penn file, or a sentence in columns, than to be text.
+_OPENING = re.compile(
+    r"\s*(\*x\*|={4}|\(\s*(\(|$)|\([A-Z][^)]*$|\([A-Z]\S* +\()"
+    r"|\S+(\t\S+\t\d+(\t\S+)?| +[^\sa-z]+ +\d+( +\S+)?|\t[A-Z]\S*)$"
+)
 
 
 def format_class(name: str) -> type[Format]:
@@ -53,12 +59,24 @@ def choose_reader(sample: Sample, options: ReadOptions) -> Format:
     return format_class(name)(sample, options)
 
 
-def warn_if_not_text(sample: Sample, options: ReadOptions) -> None:
+def is_decided(sample: Sample, data: bytes, options: ReadOptions) -> bool:
+    """Whether to answer a pipe that has paused: not while it has sent no whole example."""
+    reader = choose_reader(sample, options)
+    if reader.name == "text" and options.format is None and reader.unit is Unit.SENTENCE:
+        return not (sample.lines[-1] and _OPENING.match(sample.clipped().filled[0]))
+    return reader.cut(data, True) > 0
+
+
+def check_still_text(sample: Sample, options: ReadOptions) -> None:
+    """Sentences that happen to be of one length look like columns, so those get only a warning."""
     if (name := _guess(sample.clipped(), options)) != "text":
-        warn(
+        message = (
             f"{sample.name}:1: the input paused at its start and is read as text, but it goes on"
             f" like the {name} format; name the format with {options.flag('format')}"
         )
+        if name != "columns":
+            raise DataError(message)
+        warn(message)
 
 
 def _guess(sample: Sample, options: ReadOptions) -> str:

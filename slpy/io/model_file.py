@@ -5,9 +5,11 @@ single metadata key holds the format version and a checksum of all tensors.
 """
 
 import json
+import os
 import zlib
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +17,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from slpy.base.errors import ModelError
-from slpy.base.paths import FilePath
-from slpy.base.state import MISFITS, State
+from slpy.base.paths import FilePath, is_path, name_of
+from slpy.base.state import MISFITS, State, require
 from slpy.io.migrations import migrate
 
 # Each version after the first has a step in migrations.py.
@@ -29,7 +31,7 @@ _DOCUMENT = "document"
 _ARRAY = "$array"
 
 
-def write_model(path: FilePath, state: State) -> None:
+def write_model(path: FilePath | BinaryIO, state: State) -> None:
     from slpy.io.output import open_output
 
     tensors: Tensors = {}
@@ -42,15 +44,19 @@ def write_model(path: FilePath, state: State) -> None:
     document = json.dumps(state, default=set_aside, separators=(",", ":"))
     tensors[_DOCUMENT] = np.frombuffer(document.encode(), np.uint8)
     header = {"format_version": FORMAT_VERSION, "crc32": _checksum(tensors)}
-    with open_output(path, compress=False) as file:
+    with (
+        open_output(path, compress=False)
+        if is_path(path)
+        else nullcontext(cast(BinaryIO, path)) as file
+    ):
         file.write(save(tensors, {_KEY: json.dumps(header)}))
 
 
-def read_model(path: FilePath) -> tuple[State, int]:
+def read_model(source: FilePath | BinaryIO) -> tuple[State, int]:
     """The state in today's layout, and the format version that it was saved in."""
+    path = name_of(source)
     try:
-        open(path, "rb").close()  # for the system's own words on what is wrong
-        with safe_open(path, "numpy") as file:
+        with _plain_file(source) as plain, safe_open(plain, "numpy") as file:
             header = json.loads((file.metadata() or {})[_KEY])
             version = header["format_version"]
             if version > FORMAT_VERSION:
@@ -73,6 +79,26 @@ def read_model(path: FilePath) -> tuple[State, int]:
     except (SafetensorError, *MISFITS) as error:
         raise ModelError(f"{path}: not an slpy model, or a truncated or damaged one") from error
     return state, version
+
+
+@contextmanager
+def _plain_file(source: FilePath | BinaryIO) -> Iterator[FilePath]:
+    """safetensors maps its file into memory, so a pipe or a file object is copied to one."""
+    with open(source, "rb") if is_path(source) else nullcontext(cast(BinaryIO, source)) as file:
+        if is_path(source) and os.path.isfile(source):
+            yield source
+            return
+        from shutil import copyfileobj
+        from tempfile import NamedTemporaryFile
+
+        # The header's length, and its brace. Any other stream may never end.
+        start = file.read(9)
+        require(start[8:] == b"{")
+        with NamedTemporaryFile() as copy:
+            copy.write(start)
+            copyfileobj(file, copy)
+            copy.flush()
+            yield copy.name
 
 
 def _checksum(tensors: Mapping[str, NDArray[Any]]) -> int:

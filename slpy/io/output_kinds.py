@@ -128,7 +128,7 @@ def _is_like_columns(old: Sample, new: Sample) -> bool:
 
 
 def _width(sample: Sample) -> int:
-    lines = [line for line in sample.filled if not line.startswith("-DOCSTART-")]
+    lines = [line for line in sample.filled if not line.startswith(("-DOCSTART-", "#"))]
     widths = Counter(len(split_line(line)) for line in lines)
     return max(widths, key=widths.__getitem__, default=0)
 

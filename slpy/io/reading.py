@@ -16,10 +16,10 @@ from slpy.data.kinds import Unit
 from slpy.data.passages import opened_after
 from slpy.data.surface import DOCUMENT
 from slpy.io.chunk import Chunk
-from slpy.io.detection import check_input_format, choose_reader, warn_if_not_text
+from slpy.io.detection import check_input_format, check_still_text, choose_reader, is_decided
 from slpy.io.formats.base import Sample
 from slpy.io.options import ReadOptions
-from slpy.io.source import BLOCK_BYTES, Source, check_text, open_source
+from slpy.io.source import BLOCK_BYTES, Source, open_source
 
 # Larger chunks leave fewer tables of strings to merge when a whole file is wanted.
 _READ_BLOCKS = 32
@@ -103,12 +103,12 @@ def _chunks(path: FilePath, options: ReadOptions, blocks: int | None = None) -> 
         source.splits_lines = reader.unit is Unit.TEXT
         # Input that pauses at its start is taken for text on little evidence.
         is_in_doubt = source.paused and reader.name == "text" and options.format is None
-        start = data
+        start, check = data, reader.order_check()
         while not source.ended:
             is_due = source.paused or 2 * len(data) >= size
             if is_due and (end := reader.cut(data, source.paused)):
                 chunk = Chunk(data[:end], source.name, line, reader, opens=opens)
-                yield chunk
+                yield check(chunk)
                 line += count_lines(chunk.data)
                 if reader.unit is Unit.TEXT:
                     opens = opened_after(chunk.data.decode(errors="replace"))
@@ -123,9 +123,9 @@ def _chunks(path: FilePath, options: ReadOptions, blocks: int | None = None) -> 
             if is_in_doubt:
                 start += more
                 if source.ended or count_lines(start) >= _SAMPLE_LINES:
-                    warn_if_not_text(Sample.of(source.name, _head(start, _SAMPLE_BYTES)), options)
+                    check_still_text(Sample.of(source.name, _head(start, _SAMPLE_BYTES)), options)
                     is_in_doubt = False
-        yield Chunk(data, source.name, line, reader, opens=opens)
+        yield check(Chunk(data, source.name, line, reader, opens=opens))
 
 
 @cache
@@ -145,10 +145,9 @@ def _read_sample(source: Source, options: ReadOptions, may_hurry: bool) -> tuple
         if len(head) == len(data):
             data += source.read(size, _SAMPLE_SECONDS)
         head = _head(data, size)
-        check_text(head, source.name, 1, options)
         sample = Sample.of(source.name, head)
         records = sum(not line.startswith("# ") for line in sample.filled)
-        is_due = may_hurry and source.paused and records > 0
+        is_due = may_hurry and source.paused and records > 0 and is_decided(sample, data, options)
         is_all = len(head) == len(data) and (source.ended or is_due)
         if is_all or records >= _SAMPLE_LINES or len(head) > _LARGEST_SAMPLE_BYTES:
             return data, sample

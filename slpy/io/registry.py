@@ -20,7 +20,9 @@ class Entry(NamedTuple):
 
 # The first that fits a file is taken, so each comes before the looser ones that would fit too.
 TABLE = {
-    "conllu": Entry("conllu:Conllu", _TEXTS, ".conllu", (".conllu", ".conllx")),
+    "conllu": Entry(
+        "conllu:Conllu", _TEXTS, ".conllu", (".conllu", ".conllx", ".conllup", ".cupt")
+    ),
     "nbest": Entry("nbest:Nbest", (Unit.LIST,), suffixes=(".nbest",)),
     "svmlight": Entry(
         "svmlight:Svmlight",

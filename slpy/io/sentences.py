@@ -1,6 +1,7 @@
 """Writers that lay sentences out anew, whatever format they were read from."""
 
 import re
+from collections.abc import Collection
 from itertools import count
 
 import numpy as np
@@ -11,8 +12,9 @@ from slpy.base.printable import quote
 from slpy.base.wording import flag
 from slpy.data.checks import first_true, places_in_groups
 from slpy.data.column import BLANK, Column
-from slpy.data.corpus import Answers, Corpus
+from slpy.data.corpus import Answers, Corpus, with_attributes
 from slpy.data.kinds import CONLLU_COLUMNS
+from slpy.data.misc import key_of
 from slpy.io.slices import Slices, endings, weave
 from slpy.io.spacing import OPENING_COMMENTS, Tokens, merged
 
@@ -21,7 +23,8 @@ _TREE = ("head", "deprel")
 
 
 def write_conllu(corpus: Corpus, answers: Answers, sentences_before: int = 0) -> bytes:
-    columns = _named_columns(corpus, answers) | conllu_answers(answers)
+    columns = _named_columns(corpus, answers)
+    columns |= conllu_answers(corpus, answers, columns.get("misc"))
     if "head" in answers and "deprel" not in answers:
         columns.pop("deprel", None)
     check_cells(corpus, columns, "conllu")
@@ -72,12 +75,20 @@ def write_text(corpus: Corpus, answers: Answers) -> bytes:
 
 
 def words_of(corpus: Corpus) -> Column:
-    return corpus.columns["form" if "form" in corpus.columns else "1"]
+    return corpus.columns[corpus.word_column]
 
 
-def conllu_answers(answers: Answers) -> dict[str, Column]:
-    """Labels of no CoNLL-U column go to XPOS."""
-    return {name if name in CONLLU_COLUMNS else "xpos": new for name, new in answers.items()}
+def conllu_answers(
+    corpus: Corpus, answers: Answers, misc: Column | None, names: Collection[str] = CONLLU_COLUMNS
+) -> dict[str, Column]:
+    """Attributes join those of `misc`, and labels of no column among `names` go to XPOS."""
+    attributes = {name: new for name, new in answers.items() if key_of(name)}
+    others = (item for item in answers.items() if item[0] not in attributes)
+    columns = {name if name in names else "xpos": new for name, new in others}
+    if attributes:
+        check_cells(corpus, attributes, "an attribute of MISC", "|")
+        columns["misc"] = with_attributes(columns.get("misc", misc), attributes)
+    return columns
 
 
 def check_cells(corpus: Corpus, columns: Answers, format: str, forbidden: str = "") -> None:
@@ -100,12 +111,15 @@ def _unwritable(corpus: Corpus, row: int, name: str, column: Column, format: str
 
 
 def _named_columns(corpus: Corpus, answers: Answers) -> dict[str, Column]:
-    """The input under CoNLL-U's names. The tag of a column file is its last column."""
+    """The input under CoNLL-U's names. A column file's tag is by default its last column."""
     if "form" in corpus.columns:
-        return dict(corpus.columns)
+        label = corpus.roles.label
+        return dict(corpus.columns) | (
+            {"xpos": corpus.columns[label]} if label and not answers else {}
+        )
     named = {"form": words_of(corpus)}
     if len(corpus.columns) > 1 and not answers:
-        named["xpos"] = corpus.columns[str(len(corpus.columns))]
+        named["xpos"] = corpus.columns[corpus.roles.label or str(len(corpus.columns))]
     return named
 
 

@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import re
 import select
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,7 +17,9 @@ from slpy.io.compression import COMPRESSED_SUFFIXES, decompressed
 from slpy.io.options import ReadOptions
 
 BLOCK_BYTES = 2**18
-_PIECE_BYTES = 2**15
+_MARK = re.compile(rb"\xef\xbb\xbf(?<![^\n]...)")
+# Decoded in pieces, since one wide character makes Python widen the whole string.
+_PIECE_BYTES = 2**13
 
 # A writer that has just filled a pipe is busy, and worth a short wait for a larger chunk.
 _BUSY_BYTES = 2**15
@@ -38,7 +41,6 @@ class Source:
         self._decoder = _decoder(options)
         self._lines_read = 0
         self._partial_line = b""
-        self._line_end = b""
 
     def read(self, size: int, patience: float = 0) -> bytes:
         """About `size` bytes of lines; fewer if input ends, or pauses for `patience` seconds."""
@@ -60,11 +62,17 @@ class Source:
     def _read_lines(self) -> bytes:
         block = self._read_block()
         self.ended = not block
-        data = self._partial_line + self._transcode(block)
-        if not self._line_end and (b"\n" in data or b"\r" in data.rstrip(b"\r")):
-            self._line_end = b"\n" if b"\n" in data else b"\r"
-        if self._line_end == b"\r":  # as old Macs and their Excel write
-            data = data.replace(b"\r", b"\n")
+        starts = range(0, len(block) or 1, _PIECE_BYTES)
+        pieces = [self._partial_line]
+        try:
+            for start in starts:
+                piece = block[start : start + _PIECE_BYTES]
+                pieces.append(self._decoder.decode(piece, self.ended).encode())
+        except UnicodeError as error:
+            raise self._not_text(b"".join(pieces), error) from None
+        data = b"".join(pieces)
+        if b"\0" in data:
+            raise self._not_text(data[: data.index(b"\0") + 1])
         if self.ended and data:
             data += b"\n"
         if len(data) > limits.LINE_BYTES and data.find(b"\n", 0, limits.LINE_BYTES + 1) < 0:
@@ -79,7 +87,8 @@ class Source:
             end = next((k for k in lasts if data[k] & 0xC0 != 0x80), len(data) - 1)
         data, self._partial_line = data[:end], data[end:]
         self._lines_read += count_lines(data)
-        return _without_marks(data)
+        # Files joined by `cat` have byte-order marks further down too.
+        return _MARK.sub(b"", data) if codecs.BOM_UTF8[:1] in data else data
 
     def _read_block(self) -> bytes:
         try:
@@ -87,16 +96,22 @@ class Source:
         except Exception as error:  # each decompressor has classes of its own
             raise DataError(f"{self.name}: cannot be read to its end: {error}") from None
 
-    def _transcode(self, block: bytes) -> bytes:
-        if self._decoder is None:
-            return block
-        try:
-            return self._decoder.decode(block, self.ended).encode()
-        except UnicodeError as error:
-            line, encoding = self._lines_read + 1, self._options.encoding
-            if isinstance(error, UnicodeDecodeError):
-                line += error.object[: error.start].decode(encoding, "replace").count("\n")
-            raise _encoding_error(self.name, line, self._options) from None
+    def _not_text(self, before: bytes, error: UnicodeError | None = None) -> DataError:
+        """`before` is what was decoded since the last whole line that was passed on."""
+        options = self._options
+        if isinstance(error, UnicodeDecodeError):
+            before += error.object[: error.start].decode(options.encoding, "replace").encode()
+        where = f"{self.name}:{self._lines_read + 1 + count_lines(before)}"
+        if b"\0" in before:
+            return DataError(
+                f"{where}: found a zero byte, which text does not hold; for UTF-16 add "
+                f"{options.flag('encoding', 'utf-16')}, and export a binary file such as .xlsx as"
+                " text or CSV"
+            )
+        return DataError(
+            f"{where}: the bytes are not {options.encoding.upper()} text; "
+            f"name the file's encoding with {options.flag('encoding')} (such as latin-1 or utf-16)"
+        )
 
 
 @contextmanager
@@ -118,29 +133,6 @@ def shown_name(path: str) -> str:
     return "<stdin>" if path == "-" else path
 
 
-def check_text(data: bytes, name: str, first_line: int, options: ReadOptions) -> None:
-    """Refuse bytes that are not UTF-8, and the zero bytes of UTF-16 and of binary files."""
-    fault = data.find(b"\0")
-    start, end = 0, len(data) if fault < 0 else fault
-    try:
-        # In pieces, since one wide character makes Python widen the whole string.
-        while start < end:
-            piece = data[start : min(start + _PIECE_BYTES, end)]
-            start += codecs.utf_8_decode(piece, "strict", start + len(piece) == end)[1]
-    except UnicodeDecodeError as error:
-        fault = start + error.start
-    if fault < 0:
-        return
-    line = first_line + data.count(b"\n", 0, fault)
-    if data[fault] == 0:
-        raise DataError(
-            f"{name}:{line}: found a zero byte, which text does not hold; for UTF-16 add "
-            f"{options.flag('encoding', 'utf-16')}, and export a binary file such as .xlsx as"
-            " text or CSV"
-        )
-    raise _encoding_error(name, line, options)
-
-
 def read_lines(path: FilePath, encoding: str = "utf-8") -> list[str]:
     """The lines of a small file, in NFC and without their line ends."""
     options = ReadOptions(encoding=encoding)
@@ -148,7 +140,6 @@ def read_lines(path: FilePath, encoding: str = "utf-8") -> list[str]:
         data = b""
         while not source.ended:
             data += source.read(limits.LINE_BYTES)
-    check_text(data, source.name, 1, options)
     return normalize("NFC", data.decode()).split("\n")[:-1]
 
 
@@ -158,31 +149,13 @@ def suffix_of(path: FilePath) -> str:
     return os.path.splitext(stem)[1] if suffix in COMPRESSED_SUFFIXES else suffix
 
 
-def _without_marks(lines: bytes) -> bytes:
-    # Looking for one byte is many times faster than replacing nothing.
-    if b"\r" in lines:
-        lines = lines.replace(b"\r\n", b"\n")
-    if codecs.BOM_UTF8[:1] in lines:
-        # Files joined by `cat` have byte-order marks further down too.
-        lines = lines.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
-    return lines
-
-
-def _decoder(options: ReadOptions) -> codecs.IncrementalDecoder | None:
+def _decoder(options: ReadOptions) -> io.IncrementalNewlineDecoder:
+    """What `open` decodes text with. Used directly, it never waits for more of a pipe."""
     encoding = options.encoding
     try:
         "".encode(encoding)
-        if codecs.lookup(encoding).name == "utf-8":
-            return None
-        return codecs.getincrementaldecoder(encoding)()
+        return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
     except (LookupError, ValueError):
         raise UsageError(
             f"unknown {options.flag('encoding', encoding)}; try utf-8, latin-1, cp1252 or utf-16"
         ) from None
-
-
-def _encoding_error(name: str, line: int, options: ReadOptions) -> DataError:
-    return DataError(
-        f"{name}:{line}: the bytes are not {options.encoding.upper()} text; "
-        f"name the file's encoding with {options.flag('encoding')} (such as latin-1 or utf-16)"
-    )

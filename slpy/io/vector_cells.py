@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from slpy._ext.text.interning import first_repeat
-from slpy.base.arrays import Floats, Mask, Offsets, run_of
+from slpy.base.arrays import Doubles, Floats, Mask, Offsets, run_of
 from slpy.base.printable import quote
 from slpy.data.checks import first_true, is_whole_number
 from slpy.data.column import Column, Vectors
@@ -59,6 +59,11 @@ def finite_numbers(
         cause = "has a decimal comma; write a point"
     row = entry if offsets is None else run_of(offsets, entry)
     raise chunk.error(rows[row], f"the value {quote(text)} {cause}")
+
+
+def example_weights(chunk: Chunk, cells: Slices, rows: Offsets) -> Doubles:
+    chunk.refuse(finite_numbers(chunk, cells, rows) < 0, rows, "a weight cannot be negative")
+    return cells.numbers()
 
 
 def first_cells(lines: Slices) -> tuple[Slices, Slices]:

@@ -138,7 +138,7 @@ def _as_spelled(corpus: Corpus) -> Corpus:
     if corpus.vectors or not corpus.origin.chunks or not corpus.n_rows:
         return corpus
     parts = [c.verbatim if k is None else c.verbatim.take(k) for c, k in _excerpts(corpus)]
-    return replace(Corpus.join(parts), origin=corpus.origin)
+    return replace(Corpus.join(parts), origin=corpus.origin, roles=corpus.roles)
 
 
 def _write_lines(column: Column) -> bytes:

@@ -45,7 +45,12 @@ class Model(StoredModel, Generic[OptionsType]):
 
     def annotate(self, corpus: Corpus, options: OptionsType | None = None) -> Corpus:
         """A new corpus, with the answers put in."""
-        return with_answers(TASKS[self.task], corpus, self.predict(corpus, options))
+        answers = self.predict(corpus, options)
+        return with_answers(TASKS[self.task], self.schema.bound(corpus), answers)
+
+    def given(self, corpus: Corpus, options: Options) -> Corpus:
+        """The corpus as the options of `predict` or `evaluate` say that it is laid out."""
+        return self.schema.given(corpus, getattr(options, "use", None))
 
     def predict(self, corpus: Corpus, options: OptionsType | None = None) -> Answers:
         if not corpus.n_rows:

@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pkgutil import resolve_name
 from types import MappingProxyType
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 from slpy.base.errors import ModelError, UsageError
 from slpy.base.messages import warn
-from slpy.base.paths import FilePath
+from slpy.base.paths import FilePath, name_of
 from slpy.base.state import MISFITS, State, require
 from slpy.base.wording import either
 from slpy.io.model_file import FORMAT_VERSION, read_model, write_model
@@ -54,7 +54,7 @@ class StoredModel(ABC):
         """The same for the label before, in the place of a feature."""
         return {}
 
-    def save(self, path: FilePath) -> None:
+    def save(self, path: FilePath | BinaryIO) -> None:
         write_model(path, self.whole_state())
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -71,9 +71,10 @@ class StoredModel(ABC):
         }
 
 
-def load_model(path: FilePath, task: str | None = None) -> Any:
+def load_model(file: FilePath | BinaryIO, task: str | None = None) -> Any:
     """Open a model file, which must be of `task` if that is given."""
-    state, version = read_model(path)
+    path = name_of(file)
+    state, version = read_model(file)
     try:
         model = from_whole_state(state)
     except MISFITS as error:

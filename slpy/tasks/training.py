@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from slpy.base.errors import DataError
 from slpy.data.schema import as_unit
 from slpy.learn.settings import Settings
 from slpy.learn.trainer import Observer, Trainer
@@ -28,6 +29,11 @@ class Recipe:
     def train_with(self, data: TrainingData, trainer: Trainer) -> Model[Any]:
         data.corpus.check_not_empty("train on")
         data = replace(data, corpus=as_unit(data.corpus, self.task.unit))
+        if (own := data.corpus.weights) is not None:
+            given = data.example_weights
+            data = replace(data, example_weights=own if given is None else own * given)
+            if not own.any():
+                raise DataError(f"{data.corpus.name}: every example has a weight of 0")
         if data.dev is not None:
             data.dev.check_not_empty("score")
             data = replace(data, dev=as_unit(data.dev, self.task.unit))

@@ -5,12 +5,12 @@ import os
 from dataclasses import fields, replace
 from importlib.util import find_spec
 from pkgutil import resolve_name
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, BinaryIO, Generic, Self, TypeVar
 
 from slpy.api.estimators.routing import MetadataRouting
 from slpy.base.errors import ModelError, UsageError
 from slpy.base.messages import note, warn
-from slpy.base.paths import FilePath
+from slpy.base.paths import FilePath, is_path
 from slpy.base.wording import flag
 from slpy.io.output_kinds import MODEL
 from slpy.io.overwriting import check_output
@@ -102,10 +102,11 @@ class Estimator(MetadataRouting, Generic[ModelType]):
         vars(self).update(params)
         return self
 
-    def save(self, path: FilePath) -> None:
-        """Write a model file, which `slpy.load` and the commands can open."""
+    def save(self, path: FilePath | BinaryIO) -> None:
+        """Write a model, to a path or a binary file object, which `slpy.load` and the commands can open."""
         model = self._model
-        check_output(path, MODEL)
+        if is_path(path):
+            check_output(path, MODEL)
         model.save(path)
 
     def describe(self) -> dict[str, Any]:
@@ -205,7 +206,7 @@ class Estimator(MetadataRouting, Generic[ModelType]):
         return start
 
 
-def load(path: FilePath, task: str | None = None) -> Any:
+def load(path: FilePath | BinaryIO, task: str | None = None) -> Any:
     """Open a model file, made by an estimator or a command, as the estimator of its task.
 
     With `task`, a model of any other is refused.

@@ -85,9 +85,12 @@ class BuiltIn(Estimator[ModelType], ABC):
             X = text_corpus(X)
         if isinstance(X, Corpus) or tokenizer is not None:
             X = input_for(model, checked_corpus(X, "X"), tokeniser_model(tokenizer))
-        return model.annotate(
-            self._checked(X), TASKS[model.task].options.given_to("predict", **options)
-        )
+        checked = TASKS[model.task].options.given_to("predict", **options)
+        if (corpus := as_corpus(X)) is not None:
+            X = model.given(corpus, checked)
+        elif options.get("use"):
+            raise UsageError(f"{flag('use')} names the columns of a Corpus")
+        return model.annotate(self._checked(X), checked)
 
     def weights(self, target: str | None = None, top: int | None = None) -> dict[Any, float]:
         """The weight of each (feature, label), highest first. The others are 0.
@@ -143,6 +146,7 @@ class BuiltIn(Estimator[ModelType], ABC):
         model = self._model
         checked = TASKS[model.task].options.given_to("evaluate", **options)
         gold.check_not_empty("score")
+        gold = model.given(gold, checked)
         check_input(gold, model, is_labelled=True)
         return model.evaluate(as_unit(gold, model.schema.unit), checked)
 

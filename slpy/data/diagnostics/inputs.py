@@ -10,14 +10,17 @@ from slpy.base.errors import DataError
 from slpy.base.messages import warn
 from slpy.base.printable import quote
 from slpy.base.wording import flag
-from slpy.data.checks import first_true, places_in_groups, whole_numbers
+from slpy.data.checks import first_true
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import LABEL, Naming, Unit
+from slpy.data.misc import key_of
 from slpy.data.schema import Schema, lacking, spoken
 
 # Among so many cells or features, input of the right kind shows some that the model knows.
 _TELLING = 5
+# A column with so many times the known words of another is the likelier one to hold words.
+_LIKER = 4
 _KNOWN_FEATURE_SHARE = 0.02
 # A column that was sometimes `_` in training may be so for a while, but not for so many tokens.
 _MANY_TOKENS = 50
@@ -82,31 +85,35 @@ def warn_of_untagged(inputs: Corpus, model: Trained) -> None:
             return
 
 
-def refuse_token_numbers(corpus: Corpus, word: str, remedy: str) -> None:
-    """GermEval's files, and CoNLL's with other than ten columns, count the tokens first."""
-    if corpus.naming is not Naming.NUMBERS or word not in ("form", "1"):
-        return
-    places = places_in_groups(corpus.offsets)
-    is_telling = len(corpus.columns) > 1 and places.max(initial=0) > 2
-    if is_telling and (whole_numbers(corpus.columns["1"]) == places).all():
-        raise DataError(f"{corpus.where(0)}: column 1 holds token numbers, not words; {remedy}")
-
-
 def _unseen(column: Column, seen: Collection[str]) -> Mask:
     return ~column.matches(seen.__contains__)
 
 
 def _check_words(corpus: Corpus, inputs: Corpus, model: Trained) -> None:
+    """In a column file, no other column may be far more like the words of training."""
     word = model.schema.inputs[0]
+    seen, source = model.seen(word), model.schema.source(corpus, word)
+    if corpus.naming is Naming.NUMBERS and len(corpus.columns) > 1 and not corpus.roles.sources:
+        known = {
+            name: sum(cell.isalpha() and cell in seen for cell in column.strings)
+            for name, column in corpus.columns.items()
+            if name.isdigit()
+        }
+        best = max(known, key=known.__getitem__)
+        if known[best] > max(1, _LIKER * known.get(source, 0)):
+            raise DataError(
+                f"{corpus.where(0)}: the model would read column {source}, but the words seem to be"
+                f" in column {best}; say which with {flag('use')}, as in {flag('use', int(best))}"
+            )
     if word not in ("form", "1"):
-        _warn_if_alien(inputs, word, model.seen(word))
-    elif corpus.naming is Naming.NUMBERS and not all(map(str.isdigit, model.seen(word))):
-        refuse_token_numbers(corpus, word, "remove it, as `cut -f2-` does")
+        _warn_if_alien(inputs, word, seen)
 
 
 def _check_column(inputs: Corpus, name: str, seen: Collection[str]) -> None:
     if inputs.filled(name):
         _warn_if_alien(inputs, name, seen)
+    elif key_of(name):
+        return  # an attribute may well be rare
     elif name == "feats" and inputs.n_rows <= _TELLING:
         warn(lacking(inputs, name, "is all _").wording)  # so short a sentence may have none
     elif name == "feats" or BLANK not in seen or inputs.n_rows > _MANY_TOKENS:

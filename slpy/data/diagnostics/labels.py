@@ -13,7 +13,7 @@ from slpy.base.wording import flag
 from slpy.data.checks import first_true
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
-from slpy.data.spans import is_span_label
+from slpy.data.spans import is_span_label, mark_spans
 
 SAME_SETS = "are the tag sets the same?"
 # Fewer tags than this may well occur once each; and in a toy data set, so may a few classes.
@@ -22,8 +22,6 @@ _FEW_CLASSES = 8
 # Labels of which more than this share are unknown belong to another tag set.
 _ALIEN_SHARE = 0.9
 _UNKNOWN_CLASS_SHARE = 0.2
-# Up to this share of tokens without a span label are slips, and not another kind of label.
-_STRAY_SHARE = 0.2
 _RARER_VARIANT = 4
 # So few relations may all be wrong by chance.
 _FEW_RELATIONS = 4
@@ -88,10 +86,16 @@ def check_classes(corpus: Corpus, gold: Column, known: Collection[str]) -> None:
     _warn_of_lookalikes(corpus, gold, counts)
 
 
-def warn_if_words(corpus: Corpus, word: str, targets: Iterable[str]) -> None:
+def check_not_words(corpus: Corpus, word: str, targets: Iterable[str], is_named: bool) -> None:
     n_words = len(corpus.columns[word].strings)
     for name in targets:
         n_labels = len(corpus.columns[name].strings)
+        if n_labels > max(3 * n_words, _FEW_TAGS) and (word, name) == ("1", "2") and not is_named:
+            raise DataError(
+                f"{corpus.name}: column 2 has {n_labels:,} different values and column 1 only"
+                f" {n_words:,}; if the label comes first, give {flag('target', 1)} {flag('use', 2)},"
+                f" and otherwise {flag('target', 2)}"
+            )
         if limits.TAGS >= n_labels > max(n_words, _FEW_TAGS):
             warn(
                 f"{corpus.name}: column {name} has {n_labels:,} different labels, for only"
@@ -100,14 +104,12 @@ def warn_if_words(corpus: Corpus, word: str, targets: Iterable[str]) -> None:
 
 
 def warn_of_strays(corpus: Corpus, column: Column) -> None:
-    """One typing error, or a header row, makes the whole label set one of plain tags."""
-    if not any(label.startswith(("B-", "I-")) for label in column.strings):
-        return
-    is_stray = ~column.matches(is_span_label)
-    if (row := first_true(is_stray)) is not None and is_stray.mean() <= _STRAY_SHARE:
+    """A typing error, or a header row, among the labels of spans."""
+    row = first_true(~column.matches(is_span_label))
+    if row is not None and mark_spans(column.strings, column.ids):
         warn(
             f"{corpus.where(row)}: {quote(column.cell(row))} is no span label like B-X or O,"
-            " so the labels are not treated as spans"
+            " so it counts as outside every span"
         )
 
 

@@ -77,6 +77,10 @@ class Format(ABC):
         """Formats that can be turned into CoNLL-U say how many sentence ids a chunk takes."""
         return 0
 
+    def order_check(self) -> Callable[[Chunk], Chunk]:
+        """What one file's chunks pass through in turn, for faults that span them."""
+        return lambda chunk: chunk
+
     def finish(self, corpus: Corpus) -> Corpus:
         """A last look at all that was read, for what does not show in a chunk."""
         return corpus

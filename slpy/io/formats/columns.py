@@ -2,23 +2,30 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from slpy.base.arrays import Offsets
 from slpy.data.checks import columns_phrase, first_true, is_whole_number
-from slpy.data.column import Column, LazyColumns
+from slpy.data.column import BLANK, Column, LazyColumns
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import Naming
+from slpy.data.roles import Roles
+from slpy.data.spans import is_span_label, mark_spans
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import EditableFormat, Sample, mostly
-from slpy.io.lines import block_lines, blocks_of, cut_at_blank_line, split_line, tidy
+from slpy.io.lines import block_lines, cut_at_blank_line, group_offsets, split_line, tidy
 from slpy.io.options import ReadOptions
 from slpy.io.sentences import check_cells
 from slpy.io.slices import Slices, splice, weave
 
-_DOCSTART = "-DOCSTART-"
+# First cells of lines that are no tokens, and end a sentence. The second is conlleval's.
+_BOUNDARIES = ("-DOCSTART-", "-X-")
+# `# key = value` as in CoNLL-U, and MultiCoNER's `# id X`. No token's line looks like these.
+_COMMENT = re.compile(r"# ?([\w.:-]+( id)? =( |$)|(newdoc|newpar)$)|# id \S+(\s+\w+=\S*)*$")
 _MALT_TAB = ("form", "xpos", "head", "deprel")
 _SENTENCE_END = re.compile(r"[ \t][.!?。؟।։][\"'’” \t]*$")
 # So many lines of one width are no accident.
@@ -34,6 +41,9 @@ class Columns(EditableFormat):
         self.width = _usual_width(cells)
         self.is_malt = options.malt_tab or (_may_be_malt(options) and _has_heads(cells))
         self.naming = Naming.LOOSE if self.is_malt else Naming.NUMBERS
+        whole = [line for line in cells if len(line) == self.width]
+        self.roles = Roles() if self.is_malt else _roles(whole)
+        self.is_numbered = _count_up(whole)
 
     @classmethod
     def fits(cls, sample: Sample, options: ReadOptions) -> bool:
@@ -44,6 +54,8 @@ class Columns(EditableFormat):
         regular = widths.count(width)
         if 2 * regular < len(cells) or (len(cells) > _MANY_LINES and regular < 0.7 * len(cells)):
             return False
+        if _count_up(cells) and at_tabs and not _are_documents(cells):
+            return True
         if mostly(_SENTENCE_END.search, sample.filled):
             return False
         # Sentences of one length would fit too, but their second words do not look like tags.
@@ -65,12 +77,21 @@ class Columns(EditableFormat):
         return regular > 1 and (width == 1 or has_tags)
 
     def cut(self, data: bytes, paused: bool) -> int:
-        return cut_at_blank_line(data)
+        if end := cut_at_blank_line(data):
+            return end
+        start = data.rfind(b"\n-X-") + 1
+        end = data.find(b"\n", start) + 1
+        return end if start and _is_boundary(data[start : end - 1].decode()) else 0
 
     def parse(self, chunk: Chunk) -> Corpus:
-        rows = _token_rows(chunk.lines)
-        cells, offsets = chunk.lines.take(rows).split(not self.at_tabs)
-        widths = np.diff(offsets)
+        rows, offsets = self._tokens(chunk.lines)
+        cells, firsts = chunk.lines.take(rows).split(not self.at_tabs)
+        widths = np.diff(firsts)
+        if len(blank := self._blank_words(chunk, rows, np.flatnonzero(widths == self.width - 1))):
+            places = firsts[blank] + int(self.roles.first or 1) - 1
+            starts, ends = (np.insert(side, places, 0) for side in (cells.starts, cells.ends))
+            cells = Slices(cells.data, starts, ends)
+            widths[blank] += 1
         if (row := first_true(widths != self.width)) is not None:
             raise chunk.error(
                 rows[row],
@@ -83,7 +104,31 @@ class Columns(EditableFormat):
         if self.is_malt:
             names = list(_MALT_TAB[: self.width])
         columns = LazyColumns(names, partial(_column, cells, names))
-        return chunk.make_corpus(rows, blocks_of(rows), columns)
+        return replace(chunk.make_corpus(rows, offsets, columns), roles=self.roles)
+
+    def _tokens(self, lines: Slices) -> tuple[Offsets, Offsets]:
+        """The indices of the tokens' lines, and the offsets of sentences among them."""
+        ends = lines.lengths == 0
+        dashed = np.flatnonzero(lines.starts_with(b"-"))
+        maybe = [lines.take(dashed).starts_with(mark.encode()) for mark in _BOUNDARIES]
+        for row in dashed[np.logical_or.reduce(maybe)].tolist():
+            ends[row] = _is_boundary(lines.text(row))
+        is_token = ~ends
+        for row in np.flatnonzero(lines.starts_with(b"#")).tolist():
+            is_token[row] = not self._is_comment(lines.text(row))
+        rows = np.flatnonzero(is_token)
+        return rows, group_offsets(np.cumsum(ends)[rows])
+
+    def _is_comment(self, line: str) -> bool:
+        """`#` and `#tag` are tokens, unless token numbers come first."""
+        is_prose = (self.at_tabs or self.width == 1) and line.startswith("# ") and "\t" not in line
+        return self.is_numbered or is_prose or bool(_COMMENT.match(line))
+
+    def _blank_words(self, chunk: Chunk, rows: Offsets, among: Offsets) -> Offsets:
+        """Those of some tokens whose word is empty or a space, which only tabs can show."""
+        lines = chunk.raw_lines.take(rows[among])
+        is_blank = lines.field(int(self.roles.first or 1) - 1).strip().lengths == 0
+        return among[is_blank & (lines.count("\t") >= self.width - 1) & self.at_tabs]
 
     def _check_malt_width(self, chunk: Chunk, line: int) -> None:
         if self.width > len(_MALT_TAB) or (self.options.labelled and self.width < 3):
@@ -100,7 +145,15 @@ class Columns(EditableFormat):
         at_tabs = self.at_tabs or self.width == 1
         separator = b"\t" if at_tabs else b" "
         check_cells(chunk.verbatim, answers, "space-separated columns", "" if at_tabs else " ")
-        data, tokens = tidy(chunk.lines, chunk.rows())
+        lines, raw, rows = chunk.lines, chunk.raw_lines, chunk.rows()
+        # The tab beside a blank word must stay.
+        trimmed = np.flatnonzero((raw.lengths != lines.lengths)[rows])
+        kept = rows[self._blank_words(chunk, rows, trimmed)]
+        if len(kept := kept[lines.take(kept).count("\t") < self.width - 1]):
+            lines = Slices(lines.data, lines.starts.copy(), lines.ends.copy())
+            lines.starts[kept] = raw.starts[kept]
+            lines.ends[kept] = raw.take(kept).field(self.width - 1).ends
+        data, tokens = tidy(lines, rows)
         if not answers:
             return data
         added = weave(*[part for new in answers.values() for part in (separator, Slices.of(new))])
@@ -110,29 +163,53 @@ class Columns(EditableFormat):
         return block_lines(chunk.lines, chunk.rows(), chunk.verbatim.offsets)
 
     def count_sentences(self, chunk: Chunk) -> int:
-        return len(blocks_of(_token_rows(chunk.lines))) - 1
+        return len(self._tokens(chunk.lines)[1]) - 1
 
 
 def _column(cells: Slices, names: list[str], name: str) -> Column:
-    return cells.take(slice(names.index(name), None, len(names))).column()
+    column = cells.take(slice(names.index(name), None, len(names))).column()
+    return column.map(lambda cell: cell or BLANK) if "" in column.strings else column
 
 
-def _token_rows(lines: Slices) -> Offsets:
-    is_token = lines.lengths > 0
-    dashed = np.flatnonzero(lines.starts_with(b"-"))
-    for row in dashed[lines.take(dashed).starts_with(_DOCSTART.encode())].tolist():
-        is_token[row] = not _is_docstart(lines.text(row))
-    return np.flatnonzero(is_token)
-
-
-def _is_docstart(line: str) -> bool:
-    return _DOCSTART in line and split_line(line, at_tabs=False)[0] == _DOCSTART
+def _is_boundary(line: str) -> bool:
+    return line.startswith(_BOUNDARIES) and split_line(line, at_tabs=False)[0] in _BOUNDARIES
 
 
 def _sample_cells(sample: Sample) -> tuple[bool, list[list[str]]]:
-    lines = [line.lstrip(" \t") for line in sample.filled if not _is_docstart(line)]
-    at_tabs = mostly(lambda line: "\t" in line, lines)
+    """Without comments. Where spaces do not separate, any line with # first may be one."""
+    lines = [line.lstrip(" \t") for line in sample.filled]
+    lines = [line for line in lines if not _is_boundary(line) and not _COMMENT.match(line)]
+    sure = [line for line in lines if not line.startswith("#")] or lines
+    at_tabs = mostly(lambda line: "\t" in line, sure)
+    if at_tabs or not any(" " in line for line in sure):
+        lines = sure
     return at_tabs, [split_line(line, at_tabs) for line in lines]
+
+
+def _count_up(cells: list[list[str]]) -> bool:
+    """Whether the first cells number the tokens of each sentence, from 1 or from 0."""
+    firsts = [line[0] for line in cells]
+    if len(cells) < 3 or len(cells[0]) < 2 or firsts[0] not in ("0", "1"):
+        return False
+    if not all(is_whole_number(cell) and len(cell) < 9 for cell in firsts):
+        return False
+    start, *_ = numbers = list(map(int, firsts))
+    return max(numbers) > start + 1 and all(b in (a + 1, start) for a, b in pairwise(numbers))
+
+
+def _roles(cells: list[list[str]]) -> Roles:
+    """Column 1 holds no words if it numbers the tokens, or if it alone holds span labels."""
+    columns = [Column.verbatim(column) for column in zip(*cells, strict=True)]
+    if len(columns) < 2:
+        return Roles("1")
+    spans = [str(k) for k, c in enumerate(columns, 1) if mark_spans(c.strings, c.ids)]
+    if _count_up(cells):
+        return Roles("2", next((name for name in spans if int(name) > 2), None))
+    firsts = columns[0].strings
+    is_outside = firsts == ["O"] and len(columns[1].strings) > _MANY_LINES
+    if ("1" in spans and max(map(len, firsts)) > 1 and "2" not in spans) or is_outside:
+        return Roles("2", "1")
+    return Roles(None if all(s.isdigit() or is_span_label(s) for s in firsts) else "1")
 
 
 def _usual_width(cells: list[list[str]]) -> int:

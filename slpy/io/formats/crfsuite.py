@@ -1,6 +1,7 @@
 """CRFsuite's `label TAB attribute[:value] ...`, with a blank line between sequences."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,12 +10,13 @@ from slpy.data.column import BLANK, Vectors
 from slpy.data.corpus import Corpus
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import Format, Sample, mostly
-from slpy.io.lines import blocks_of, cut_at_blank_line
+from slpy.io.lines import cut_at_blank_line, group_offsets
 from slpy.io.options import ReadOptions
 from slpy.io.slices import Slices
-from slpy.io.vector_cells import finite_numbers
+from slpy.io.vector_cells import example_weights, finite_numbers
 
-_ATTRIBUTE = re.compile(r"[^=]+=.*|.+:([-+.,0-9eE]+|nan|-?inf)|__[BE]OS__")
+_ATTRIBUTE = re.compile(r"[^=]+=.*|.+:([-+.,0-9eE]+|nan|-?inf)|[a-z][^:\s]*:.+|__[BE]OS__")
+_WEIGHT = "@weight:"
 _ESCAPE = re.compile(r"\\([:\\])")
 
 
@@ -24,9 +26,12 @@ class Crfsuite(Format):
 
     @classmethod
     def fits(cls, sample: Sample, options: ReadOptions) -> bool:
-        if options.preferred == "columns" or not mostly(lambda line: "\t" in line, sample.filled):
+        if sample.filled[0].startswith(_WEIGHT):
+            return True
+        lines = [line for line in sample.filled if not line.startswith(_WEIGHT)]
+        if options.preferred == "columns" or not mostly(lambda line: "\t" in line, lines):
             return False
-        items = [line.split("\t")[1:] for line in sample.filled[:100]]
+        items = [line.split("\t")[1:] for line in lines[:100]]
         attributes = [attribute for item in items for attribute in item]
         if options.preferred == cls.name:
             return True
@@ -41,15 +46,26 @@ class Crfsuite(Format):
         return cut_at_blank_line(data)
 
     def parse(self, chunk: Chunk) -> Corpus:
-        _, rows = chunk.filled_lines()
+        lines, filled = chunk.filled_lines()
+        declares = lines.starts_with(_WEIGHT.encode())
+        rows, blocks = filled[~declares], filled - np.arange(len(filled))
+        offsets = group_offsets(blocks[~declares])
         labels, attributes = chunk.raw_lines.take(rows).partition("\t")
         labels = labels.strip()
         if self.options.checks_labels:
             chunk.refuse(labels.lengths == 0, rows, "the line has no label before its first tab")
         spaced = (attributes.lengths == 0) & (labels.count(" ") > 0)
         chunk.refuse(spaced, rows, "the line has no tab; expected label TAB attribute TAB ...")
-        columns = {"label": labels.column().map(lambda label: label or BLANK)}
-        return chunk.make_corpus(rows, blocks_of(rows), columns, _vectors(chunk, attributes, rows))
+        columns = {"label": labels.column().map(lambda label: _unescaped(label) or BLANK)}
+        corpus = chunk.make_corpus(rows, offsets, columns, _vectors(chunk, attributes, rows))
+        if not declares.any():
+            return corpus
+        sequences, places = blocks[~declares][offsets[:-1]], filled[declares]
+        chunk.refuse(~np.isin(blocks[declares], sequences), places, "this weight has no sequence")
+        weights = np.ones(len(sequences))
+        given = example_weights(chunk, lines.take(declares).partition(":")[1].strip(), places)
+        weights[np.searchsorted(sequences, blocks[declares])] = given
+        return replace(corpus, weights=weights)
 
     def default_output(self) -> str:
         return "columns"
@@ -74,8 +90,12 @@ def _vectors(chunk: Chunk, lines: Slices, rows: Offsets) -> Vectors:
         chunk.data, cells.starts, np.where(has_value, names.ends, cells.ends)
     ).column()
     if has_escapes:
-        features = features.map(lambda name: _ESCAPE.sub(r"\1", name) if "\\" in name else name)
+        features = features.map(_unescaped)
     return Vectors(offsets, features, values)
+
+
+def _unescaped(name: str) -> str:
+    return _ESCAPE.sub(r"\1", name) if "\\" in name else name
 
 
 def _is_faulty_number(text: str) -> bool:

@@ -1,12 +1,13 @@
 """`label index:value ...` of LIBSVM and SVMlight; with `qid:N`, of SVM^hmm and SVM^rank."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from slpy.base import limits
-from slpy.base.arrays import Offsets
+from slpy.base.arrays import Doubles, Offsets
 from slpy.base.printable import quote
 from slpy.base.wording import FOR_SEVERAL_LABELS, either
 from slpy.data.checks import first_true
@@ -19,12 +20,20 @@ from slpy.io.formats.base import Format, Sample, mostly
 from slpy.io.lines import group_offsets
 from slpy.io.options import ReadOptions
 from slpy.io.slices import Slices
-from slpy.io.vector_cells import digit_strings, finite_numbers, first_cells, indexed_vectors
+from slpy.io.vector_cells import (
+    digit_strings,
+    example_weights,
+    finite_numbers,
+    first_cells,
+    indexed_vectors,
+)
 
-_VECTOR = re.compile(r"\s*+(?:\S++\s++)??(?:(?:qid|-?\d++):[^\s#]++\s*+)++(?:#.*)?")
+_VECTOR = re.compile(r"\s*+(?:\S++\s++)??(?:(?:qid|cost|-?\d++):[^\s#]++\s*+)++(?:#.*)?")
 _PAIR = re.compile(r"(qid|[0-9]+):.*")
 _SEVERAL_LABELS = re.compile(r"[-+]?[0-9]+(,[-+]?[0-9]+)+")
-_QID = re.compile(rb"\s*+(?:[^\s#]\S*+\s++)??qid:0*([0-9]+)")
+_QID = re.compile(rb"\s*+(?:[^\s#]\S*+\s++)??(?:cost:\S++\s++)?qid:0*([0-9]+)")
+_ANY_QID = re.compile(rb"qid:0*([0-9]{1,99})(?![0-9])[^\n]*")
+_COST = re.compile(rb"cost:(?<!\S.....)(\S*)")
 
 
 class Svmlight(Format):
@@ -69,7 +78,8 @@ class Svmlight(Format):
         if b"#" in chunk.data:
             lines = _without_comments(lines)
         rows = np.flatnonzero(lines.lengths)
-        labels, rest = self._labels(chunk, lines.take(rows), rows)
+        lines, costs = _without_costs(chunk, lines.take(rows), rows)
+        labels, rest = self._labels(chunk, lines, rows)
         has_qid = rest.starts_with(b"qid:")
         qids, after = first_cells(rest)
         rest = Slices(rest.data, np.where(has_qid, after.starts, rest.starts), rest.ends)
@@ -83,7 +93,15 @@ class Svmlight(Format):
                 f"for single examples use {either('slpy multiclass', 'slpy.Classifier')}",
             )
             offsets = self._groups(chunk, qids.partition(":")[1], rows)
-        return chunk.make_corpus(rows, offsets, {"label": labels}, vectors)
+        if costs is not None and offsets is not None:
+            shared = costs[offsets[:-1]]
+            differs = costs != np.repeat(shared, np.diff(offsets))
+            chunk.refuse(differs, rows, "the lines of one qid must all have the same cost:")
+            costs = shared
+        return replace(chunk.make_corpus(rows, offsets, {"label": labels}, vectors), weights=costs)
+
+    def order_check(self) -> Callable[[Chunk], Chunk]:
+        return super().order_check() if self.unit is Unit.EXAMPLE else _SeenQids(self.unit).check
 
     def _labels(self, chunk: Chunk, lines: Slices, rows: Offsets) -> tuple[Column, Slices]:
         cells, rest = first_cells(lines)
@@ -105,16 +123,7 @@ class Svmlight(Format):
         numbers, malformed = digit_strings(qids)
         if (row := first_true(malformed)) is not None:
             raise chunk.error(rows[row], f"the qid {quote(qids.text(row))} is not a whole number")
-        ids = numbers.ids.astype(np.int64)
-        offsets = group_offsets(ids)
-        if self.unit is Unit.LIST:
-            # Ids are given in order of first use, so one that falls has been seen before.
-            chunk.refuse(
-                np.diff(ids, prepend=0) < 0,
-                rows,
-                "this qid came earlier too; the candidates of a list must be on adjacent lines",
-            )
-        return offsets
+        return group_offsets(numbers.ids.astype(np.int64))
 
     def default_output(self) -> str:
         return "columns" if self.unit is Unit.SENTENCE else "labels"
@@ -123,6 +132,63 @@ class Svmlight(Format):
         if self.unit is Unit.LIST:
             return corpus
         return replace(corpus, columns={"label": _merge_spellings(corpus.columns["label"])})
+
+
+class _SeenQids:
+    """Refuses a qid that comes back. Those that count up by one take no memory."""
+
+    def __init__(self, unit: Unit) -> None:
+        self._unit = unit
+        self._run = range(0)
+        self._others: set[int] = set()
+        self._last: int | None = None
+
+    def check(self, chunk: Chunk) -> Chunk:
+        data, spelling = chunk.data, None
+        for found in _ANY_QID.finditer(data):
+            if found[1] == spelling:
+                continue
+            if not _QID.match(data, data.rfind(b"\n", 0, found.start()) + 1):
+                continue  # in a comment
+            spelling = found[1]
+            if (qid := int(spelling)) != self._last and not self._add(qid):
+                group, row = self._unit.value
+                raise chunk.error(
+                    data.count(b"\n", 0, found.start()),
+                    f"this qid came earlier too; the {row}s of a {group} must be on adjacent lines",
+                )
+        return chunk
+
+    def _add(self, qid: int) -> bool:
+        """Whether it is new."""
+        if qid in self._run or qid in self._others:
+            return False
+        if not self._run or qid == self._run.stop:
+            self._run = range(self._run.start if self._run else qid, qid + 1)
+        else:
+            self._others.add(qid)
+        self._last = qid
+        return True
+
+
+def _without_costs(chunk: Chunk, lines: Slices, rows: Offsets) -> tuple[Slices, Doubles | None]:
+    """SVMlight's `cost:X`, anywhere among the features, is the example's weight."""
+    if b"c" not in lines.data or not len(lines):
+        return lines, None
+    spans = np.array([m.span() for m in _COST.finditer(lines.data)], np.int64).reshape(-1, 2)
+    owners = np.searchsorted(lines.starts, spans[:, 0], side="right") - 1
+    is_cell = (owners >= 0) & (spans[:, 0] < lines.ends[owners])
+    if not is_cell.any():
+        return lines, None
+    owners, starts = owners[is_cell], spans[is_cell, 0]
+    ends = np.minimum(spans[is_cell, 1], lines.ends[owners])
+    costs = np.ones(len(lines))
+    cells = Slices(lines.data, starts, ends).partition(":")[1]
+    costs[owners] = example_weights(chunk, cells, rows[owners])
+    data = bytearray(lines.data)
+    for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+        data[start:end] = b" " * (end - start)
+    return Slices(bytes(data), lines.starts, lines.ends).strip(), costs
 
 
 def _without_comments(lines: Slices) -> Slices:

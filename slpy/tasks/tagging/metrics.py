@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from slpy.base.arrays import Ids, Mask, Offsets, run_sums
-from slpy.base.errors import DataError
+from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import warn
-from slpy.base.wording import either
+from slpy.base.wording import either, flag
 from slpy.data.column import Column
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.diagnostics.labels import SAME_SETS, are_alien, warn_of_strays
 from slpy.data.diagnostics.predictions import check_aligned, warn_if_tags_copied
-from slpy.data.kinds import LABEL, TAG_COLUMNS, Naming
+from slpy.data.kinds import TAG_COLUMNS, Naming
 from slpy.data.labels import respelled
-from slpy.data.schema import match_labels
+from slpy.data.schema import match_labels, tag_columns, with_words
 from slpy.data.spans import SpanLabels, mark_spans
 from slpy.reports.tables import percent, precision_recall_table, table
 from slpy.tasks.metrics import (
@@ -39,6 +39,10 @@ Pairs = Mapping[str, tuple[Column, Column]]
 def compare(gold: Corpus, predicted: Corpus, options: TaggerOptions) -> Evaluation:
     if gold.vectors and predicted.n_groups == 1 and predicted.n_rows == gold.n_rows:
         predicted = replace(predicted, offsets=gold.offsets)  # SVM^hmm writes no blank lines
+    if options.use:
+        gold = with_words(gold, options.use[0])
+        if predicted.naming is gold.naming and gold.word_column in predicted.columns:
+            predicted = with_words(predicted, options.use[0])
     ours, theirs = gold.words, predicted.words if len(predicted.columns) > 1 else None
     check_aligned(gold, predicted, (ours, theirs) if ours and theirs else None)
     answers: Answers = {
@@ -46,17 +50,19 @@ def compare(gold: Corpus, predicted: Corpus, options: TaggerOptions) -> Evaluati
     }
     targets = choose_targets(gold, options, likely=answers)
     answers = answers or _answers_in_file(gold, predicted, targets)
-    by_name = gold.naming is predicted.naming is Naming.CONLLU and {*answers} <= {*TAG_COLUMNS}
+    by_name = gold.naming is predicted.naming is Naming.CONLLU and all(
+        name in gold.columns for name in answers
+    )
     source = f"{predicted.name}: there is"
     pairs = pair_columns(gold, targets, answers, by_name, source, bool(options.target))
     if by_name and targets[0] not in pairs:
         warn(f"{predicted.name}: column {targets[0]} is all _, so it is not scored")
     for name, pair in pairs.items():
         warn_if_tags_copied(predicted, name, *pair)
-    return score_tags(pairs, gold.offsets)
+    return score_tags(pairs, gold.offsets, strict=options.strict)
 
 
-def compare_last_columns(corpus: Corpus) -> Evaluation:
+def compare_last_columns(corpus: Corpus, strict: bool | None = None) -> Evaluation:
     """conlleval's layout: the last two columns are gold and predicted."""
     corpus.check_not_empty("score")
     if corpus.naming is not Naming.NUMBERS or len(corpus.columns) < 2:
@@ -65,8 +71,12 @@ def compare_last_columns(corpus: Corpus) -> Evaluation:
             f" and predicted; or give {either('a file of predictions, or -m', 'predictions')}"
         )
     gold, predicted = list(corpus.columns)[-2:]
+    if corpus.roles.label not in (None, predicted) and gold == corpus.word_column:
+        gold = corpus.roles.label or gold
     answers = {gold: corpus.columns[predicted]}
-    return score_tags(pair_columns(corpus, [gold], answers, True, "", True), corpus.offsets)
+    return score_tags(
+        pair_columns(corpus, [gold], answers, True, "", True), corpus.offsets, strict=strict
+    )
 
 
 def pair_columns(
@@ -100,18 +110,28 @@ def pair_columns(
 def _answers_in_file(gold: Corpus, predicted: Corpus, targets: Sequence[str]) -> Answers:
     names = list(predicted.columns)
     if predicted.naming is not Naming.NUMBERS:
-        return {name: c for name in (*TAG_COLUMNS, LABEL) if (c := predicted.filled(name))}
+        own = [name for name in targets if name not in TAG_COLUMNS and name in predicted.columns]
+        if own and not targets[0].isdigit():
+            return {name: predicted.columns[name] for name in targets if name in predicted.columns}
+        return {name: c for name in tag_columns(predicted) if (c := predicted.filled(name))}
     if gold.naming is not Naming.NUMBERS:
-        names = names[1:] or names
+        names = [name for name in names if name != predicted.word_column] or names
     else:  # another tool may have put its answers in the gold column's place
         names = [names[-1], *targets[: len(names) == len(gold.columns)]]
     # The numbers of a file with further columns say nothing about the gold file's.
     return {f"column {name}": predicted.columns[name] for name in names}
 
 
-def score_tags(pairs: Pairs, offsets: Offsets, unseen: Mask | None = None) -> Evaluation:
+def score_tags(
+    pairs: Pairs, offsets: Offsets, unseen: Mask | None = None, strict: bool | None = None
+) -> Evaluation:
     """Score each target's (gold, predicted) columns. The first target gives the headline."""
-    scored = {name: _score_target(name, *pair, offsets, unseen) for name, pair in pairs.items()}
+    scored = {
+        name: _score_target(name, *pair, offsets, unseen, bool(strict))
+        for name, pair in pairs.items()
+    }
+    if strict and not any("f1" in scores.figures for scores in scored.values()):
+        raise UsageError(f"{flag('strict', True)} has no effect, as the labels mark no spans")
     first = next(iter(scored))
     counts = {"sentences": len(offsets) - 1, "tokens": int(offsets[-1])}
     if unseen is not None:
@@ -138,7 +158,12 @@ def main_score(name: str, gold: Column, predicted: Column, offsets: Offsets) -> 
 
 
 def _score_target(
-    name: str, gold: Column, predicted: Column, offsets: Offsets, unseen: Mask | None
+    name: str,
+    gold: Column,
+    predicted: Column,
+    offsets: Offsets,
+    unseen: Mask | None,
+    strict: bool = False,
 ) -> Evaluation:
     values: dict[str, Any] = {}
     if name == "feats":
@@ -152,8 +177,8 @@ def _score_target(
     if unseen is not None and unseen.any():
         values["unseen_accuracy"] = fraction(is_right[unseen].sum(), unseen.sum())
     ratios, sections = {"accuracy": accuracy}, []
-    if mark_spans(gold.strings) or (gold.strings == ["O"] and name not in TAG_COLUMNS):
-        spans = _score_spans(gold, predicted, offsets)
+    if mark_spans(gold.strings, gold.ids) or (gold.strings == ["O"] and name not in TAG_COLUMNS):
+        spans = _score_spans(gold, predicted, offsets, strict)
         values, ratios, sections = values | spans.figures, spans.ratios | ratios, [spans.text]
     commonest = confusions(gold, predicted)[:_CONFUSIONS_SHOWN]
     keys = ("gold", "predicted", "count")
@@ -165,10 +190,10 @@ def _score_target(
     return Evaluation(values, "\n\n".join(sections), ratios)
 
 
-def _score_spans(gold: Column, predicted: Column, offsets: Offsets) -> Evaluation:
+def _score_spans(gold: Column, predicted: Column, offsets: Offsets, strict: bool) -> Evaluation:
     both = Column.join([gold, predicted.compact()])
     labels = SpanLabels.of(both.strings)
-    wanted, found = (labels.spans(ids, offsets) for ids in np.split(both.ids, 2))
+    wanted, found = (labels.spans(ids, offsets, strict) for ids in np.split(both.ids, 2))
     _, here, there = np.intersect1d(wanted.starts, found.starts, True, return_indices=True)
     matches = (wanted.ends[here] == found.ends[there]) & (wanted.types[here] == found.types[there])
     right = here[matches]

@@ -13,6 +13,7 @@ from slpy.base.state import State, require
 from slpy.base.wording import flag
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import LABEL, Unit
+from slpy.data.misc import column_name
 from slpy.data.rows import counted
 from slpy.data.schema import Schema, match_labels
 from slpy.features.named import NamedFeatures
@@ -94,7 +95,7 @@ class TaggerModel(Model[TaggerOptions]):
 
     def chosen_target(self, given: Sequence[str] | None) -> str:
         """The first, unless another is named."""
-        name, *others = map(str.lower, given or self.schema.targets[:1])
+        name, *others = map(column_name, given or self.schema.targets[:1])
         if others or name not in self.chains:
             raise UsageError(
                 f"{flag('target')} must be one of this model's: {', '.join(self.chains)}"
@@ -103,7 +104,7 @@ class TaggerModel(Model[TaggerOptions]):
 
     def evaluate(self, gold: Corpus, options: TaggerOptions) -> Evaluation:
         schema, inputs = self.schema, self.schema.select(gold)
-        targets = choose_targets(gold, options, likely=schema.targets)
+        targets = choose_targets(gold, options, likely=schema.targets_in(gold))
         if read := [name for name in targets if name not in schema.label_columns(gold)]:
             raise DataError(f"{gold.where(0)}: column {read[0]} is the model's input, not a label")
         by_name, answers = schema.shares_names_with(gold), self.predict(gold)
@@ -111,9 +112,9 @@ class TaggerModel(Model[TaggerOptions]):
             gold, targets, answers, by_name, "the model makes", bool(options.target)
         )
         if schema.word is None:
-            return score_tags(pairs, gold.offsets)
+            return score_tags(pairs, gold.offsets, strict=options.strict)
         is_seen = inputs.columns[schema.word].matches(self.seen(schema.word).__contains__)
-        return score_tags(pairs, gold.offsets, ~is_seen)
+        return score_tags(pairs, gold.offsets, ~is_seen, options.strict)
 
     def items(self, inputs: Corpus) -> Items:
         if isinstance(self.features, WindowFeatures):

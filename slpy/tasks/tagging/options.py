@@ -6,7 +6,8 @@ from typing import ClassVar
 from slpy.base.paths import FilePath
 from slpy.tasks.options import Kind, Options, nbest_option, no_scale_option, option
 
-_TAGS = "any of upos,xpos,feats, or a column's number.  [default: the filled ones of upos,xpos]"
+_TAGS = "any of upos,xpos,feats, misc:KEY, or a column's name or number.  [default: upos,xpos]"
+_MOVED = "Where this file has the columns that the model reads, the word first."
 
 
 @dataclass(frozen=True)
@@ -21,13 +22,19 @@ class TaggerOptions(Options):
         evaluate=f"The columns to score: {_TAGS}",
     )
     use: tuple[str, ...] | None = option(
-        Kind.COLUMNS, train="The columns to read.  [default: the word]"
+        Kind.COLUMNS,
+        train="The columns to read.  [default: the word]",
+        predict=_MOVED,
+        evaluate=_MOVED,
     )
     templates: FilePath | None = option(
         Kind.FILE, train="CRF++ templates, instead of the built-in features."
     )
     no_scale: bool | None = no_scale_option()
     nbest: int | None = nbest_option()
+    strict: bool | None = option(
+        Kind.SWITCH, evaluate="Count only well-formed spans: none that starts with I-."
+    )
     keep_labels: bool | None = option(
         Kind.SWITCH, predict="Keep the input's labels, and fill in those that are _."
     )
@@ -44,5 +51,8 @@ class SeqOptions(TaggerOptions):
         evaluate="The number of the column to score.  [default: the last]",
     )
     use: tuple[str, ...] | None = option(
-        Kind.COLUMNS, train="The numbers of the columns to read.  [default: left of the target]"
+        Kind.COLUMNS,
+        train="The numbers of the columns to read.  [default: left of the target]",
+        predict=_MOVED,
+        evaluate=_MOVED,
     )

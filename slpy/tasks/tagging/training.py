@@ -12,12 +12,12 @@ from slpy.base.messages import warn
 from slpy.base.wording import flag
 from slpy.data.column import Column
 from slpy.data.corpus import Corpus
-from slpy.data.diagnostics.inputs import check_input, refuse_token_numbers
+from slpy.data.diagnostics.inputs import check_input
 from slpy.data.diagnostics.labels import (
     SAME_SETS,
     are_alien,
+    check_not_words,
     check_tags,
-    warn_if_words,
     warn_of_strays,
 )
 from slpy.data.diagnostics.leaks import refuse_leaks
@@ -130,7 +130,14 @@ def _untrained(corpus: Corpus, options: TaggerOptions) -> TaggerModel:
 
     def schema(inputs: Sequence[str]) -> Schema:
         word = inputs[0] if inputs else None
-        return Schema(Unit.SENTENCE, corpus.naming, tuple(inputs), tuple(targets), word)
+        return Schema(
+            Unit.SENTENCE,
+            corpus.naming,
+            tuple(inputs),
+            tuple(targets),
+            word,
+            first=corpus.roles.first,
+        )
 
     if corpus.vectors:
         if options.use or options.templates:
@@ -139,10 +146,7 @@ def _untrained(corpus: Corpus, options: TaggerOptions) -> TaggerModel:
         return TaggerModel(schema([]), NamedFeatures([]), chains)
     inputs = choose_inputs(corpus, options, targets)
     if options.templates is None:
-        if not options.use:
-            remedy = f"name the columns to read, as in {flag('use', 2)}"
-            refuse_token_numbers(corpus, inputs[0], remedy)
-        warn_if_words(corpus, inputs[0], targets)
+        check_not_words(corpus, inputs[0], targets, is_named=bool(options.target))
         return TaggerModel(schema(inputs), WindowFeatures(inputs, built_in(inputs)), chains)
     use = None if corpus.naming is Naming.NUMBERS and not options.use else inputs
     file = read_templates(options.templates, partial(template_column, corpus, use, targets[0]))
@@ -158,7 +162,7 @@ def _continued(init: TaggerModel, corpus: Corpus, options: TaggerOptions) -> Tag
         raise UsageError(
             f"{flag('templates')} has no effect with {given}: the model keeps its features"
         )
-    targets = choose_targets(corpus, options, likely=old.targets)
+    targets = choose_targets(corpus, options, likely=old.targets_in(corpus))
     if options.use and tuple(choose_inputs(corpus, options, targets)) != old.inputs:
         raise UsageError(
             f"{flag('use')} must name the columns that {given} reads: {','.join(old.inputs)}"
@@ -176,6 +180,8 @@ def _continued(init: TaggerModel, corpus: Corpus, options: TaggerOptions) -> Tag
     }
     if dropped := [name for name in init.chains if name not in sources.values()]:
         warn(f"the new model will not predict {', '.join(dropped)}, as the old one does")
+    if corpus.roles.first and old.first not in (None, corpus.roles.first):
+        raise DataError(f"{corpus.start}: the columns are not laid out as the {given} model's were")
     schema = replace(old, naming=corpus.naming, targets=tuple(targets))
     return TaggerModel(schema, init.features, chains, init.has_transitions)
 
