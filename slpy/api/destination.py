@@ -126,5 +126,5 @@ def _output_name(source: str, reading: ReadOptions, format_for: Callable[[Corpus
     stem, packing = os.path.splitext(name)
     if packing.lower() not in COMPRESSED_SUFFIXES:
         stem, packing = name, ""
-    extension = ".jsonl" if output_format == "jsonl" else TABLE[output_format].extension
+    extension = TABLE["jsonl" if output_format == "spans" else output_format].extension
     return os.path.splitext(stem)[0] + extension + packing

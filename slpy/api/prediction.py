@@ -26,10 +26,11 @@ from slpy.data.diagnostics.inputs import check_input
 from slpy.data.kinds import Unit
 from slpy.io.blank_lines import lined_up
 from slpy.io.formats.raw import as_raw
+from slpy.io.json_records import json_lines
 from slpy.io.options import ReadOptions
 from slpy.io.output_kinds import OutputKind
 from slpy.io.reading import opening, stream_all
-from slpy.io.writing import json_lines, render
+from slpy.io.writing import render
 from slpy.parallel.executor import Executor
 from slpy.reports.sizes import Size
 from slpy.tasks.base import Model, answers_format
@@ -147,9 +148,6 @@ class Predictor:
             self.model.annotate(self._input(opening(first[0].chunk).corpus[:1]))
         return chain(iter(first), source)
 
-    def _check(self, corpus: Corpus) -> None:
-        check_input(self.model.given(corpus, self.options), self.model)
-
     def format_for(self, corpus: Corpus) -> str:
         return self.output_format or answers_format(self.task, corpus)
 
@@ -171,7 +169,7 @@ class Predictor:
             return write_all(self._answer, source, path, executor)
 
     def _input(self, corpus: Corpus) -> Corpus:
-        return input_for(self.model, corpus, self.tokeniser)
+        return self.model.given(input_for(self.model, corpus, self.tokeniser), self.options)
 
     def _check_start(self, corpus: Corpus) -> None:
         check_input(self._input(corpus[:1] if corpus.unit is Unit.TEXT else corpus), self.model)
@@ -179,7 +177,6 @@ class Predictor:
     def _answer(self, piece: Piece) -> Written:
         corpus = piece.chunk.corpus if piece.groups is None else piece.chunk.corpus[piece.groups]
         output_format, corpus = self.format_for(corpus), self._input(corpus)
-        corpus = self.model.schema.bound(self.model.given(corpus, self.options))
         if self.nbest is None:
             return _written(self.model.annotate(corpus, self.options), output_format, piece)
         lists = self.model.candidates(corpus, self.nbest, self.options)

@@ -21,6 +21,7 @@ from slpy.data.kinds import CONLLU_COLUMNS, Naming, Unit
 from slpy.data.origin import Origin
 from slpy.data.rows import Row, Sentence, counted, drawn
 from slpy.data.roles import Roles
+from slpy.data.spans import is_span_label, mark_spans
 from slpy.data.surface import LazySurface, Surface
 
 Answers = Mapping[str, Column]
@@ -106,6 +107,25 @@ class Corpus:
         if self.unit is not Unit.SENTENCE or (words := self.words) is None:
             raise DataError(f"{self.name}: there are no sentences of words here, and so no text")
         return Surface.of_words(words, self.offsets)
+
+    @cached_property
+    def span_labels(self) -> Column:
+        """The answers that mark spans; or else the last such column, or attribute of MISC."""
+        if answers := [name for name in self.answers if name not in ("head", "deprel")]:
+            columns = [self.answers[name] for name in answers]
+        else:
+            names = [self.roles.label, *reversed(list(self.columns))]
+            if attributes := self.filled("misc"):
+                keys = (p.partition("=")[0] for cell in attributes.strings for p in cell.split("|"))
+                names += [f"misc:{key}" for key in dict.fromkeys(keys) if key]
+            columns = [c for n in names if n and n != self.word_column and (c := self.filled(n))]
+        for column in columns:
+            is_outside = all(map(is_span_label, column.strings)) and {*column.strings} & {*"Oo_"}
+            if mark_spans(column.strings, column.ids) or (
+                is_outside and (answers or column.strings == ["O"])
+            ):
+                return column
+        raise DataError(f"{self.start}: there are no labels like B-X and O here, and so no spans")
 
     def with_columns(self, new: Mapping[str, Column]) -> "Corpus":
         names = {**dict.fromkeys(self.columns), **new}

@@ -6,9 +6,12 @@ from pkgutil import resolve_name
 from textwrap import shorten
 from typing import Any, Protocol
 
+import numpy as np
+
 from slpy.base.arrays import Offsets
 from slpy.base.printable import printable
 from slpy.data.column import BLANK, Column, Vectors
+from slpy.data.entities import Span, spans_of
 from slpy.data.kinds import CONLLU_COLUMNS, Unit
 from slpy.data.surface import Surface
 
@@ -28,6 +31,8 @@ class _Corpus(Protocol):
     def words(self) -> Column | None: ...
     @property
     def surface(self) -> Surface: ...
+    @property
+    def span_labels(self) -> Column: ...
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,6 +90,12 @@ class Sentence(Sequence[Row]):
     def text(self) -> str:
         """As the input spelled it."""
         return self.corpus.surface.texts[self.number]
+
+    @property
+    def spans(self) -> list[Span]:
+        """The entities or chunks that its labels mark, each with start, end, label and text."""
+        labels = self.corpus.span_labels.take(np.array(self._rows)).compact()
+        return spans_of(labels, self.corpus.surface.take(np.array([self.number])))[0]
 
     @property
     def _rows(self) -> range:

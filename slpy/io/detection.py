@@ -13,7 +13,7 @@ from slpy.io.registry import FORMATS, TABLE, formats_for
 from slpy.io.source import suffix_of
 
 # These cannot be mistaken for text, so a task that cannot use them says so.
-_UNMISTAKABLE = ("conllu", "nbest", "svmlight")
+_UNMISTAKABLE = ("conllu", "jsonl", "nbest", "svmlight")
 # A line that is more likely to open a Penn file, or a sentence in columns, than to be text.
 _OPENING = re.compile(
     r"\s*(\*x\*|={4}|\(\s*(\(|$)|\([A-Z][^)]*$|\([A-Z]\S* +\()"

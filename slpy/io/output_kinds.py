@@ -196,6 +196,7 @@ _IS_ALIKE: dict[str, Callable[[Sample, Sample], bool]] = {
     "columns": _is_like_columns,
     "table": _is_like_table,
     "jsonl": _is_like_jsonl,
+    "spans": _is_like_jsonl,
     "slash": _is_like_slash,
     "two-line": _is_like_two_line,
 }

@@ -23,6 +23,7 @@ TABLE = {
     "conllu": Entry(
         "conllu:Conllu", _TEXTS, ".conllu", (".conllu", ".conllx", ".conllup", ".cupt")
     ),
+    "jsonl": Entry("jsonl:Jsonl", (Unit.SENTENCE, Unit.EXAMPLE), ".jsonl", (".jsonl", ".ndjson")),
     "nbest": Entry("nbest:Nbest", (Unit.LIST,), suffixes=(".nbest",)),
     "svmlight": Entry(
         "svmlight:Svmlight",
@@ -44,7 +45,7 @@ TABLE = {
     "labels": Entry("labels:LabelLines", tuple(Unit)),
 }
 FORMATS = tuple(name for name in TABLE if name != "labels")
-OUTPUT_FORMATS = ("conllu", "columns", "slash", "text", "jsonl")
+OUTPUT_FORMATS = ("conllu", "columns", "slash", "text", "jsonl", "spans")
 
 
 def formats_for(unit: Unit | None) -> list[str]:

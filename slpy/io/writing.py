@@ -1,7 +1,6 @@
 """A corpus, with any answers that models have added, as the bytes of an output format."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 
@@ -13,11 +12,13 @@ from slpy.base.wording import flag
 from slpy.data.checks import whole_numbers
 from slpy.data.column import Column
 from slpy.data.corpus import Answers, Corpus
+from slpy.data.entities import spans_of
 from slpy.data.kinds import CHOSEN, LABEL, Naming, Unit
 from slpy.io import sentences
 from slpy.io.blank_lines import lined_up
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import EditableFormat
+from slpy.io.json_records import json_lines
 from slpy.io.registry import OUTPUT_FORMATS
 from slpy.io.slices import Slices, weave
 from slpy.io.spacing import Tokens
@@ -34,6 +35,9 @@ def render(corpus: Corpus, output_format: str | None = None, header: bool = True
     chunks = [chunk for chunk, _ in corpus.origin.chunks]
     if chunks and _is_edited_in_place(chunks[0], output_format):
         return b"".join(_edited(corpus, header))
+    if output_format == "spans":
+        spelled = corpus if corpus.spelling else _as_spelled(corpus)
+        return _write_spans(replace(spelled, answers=corpus.answers))
     if output_format == "conllu":
         before = chunks[0].sentences_before if chunks else 0
         return sentences.write_conllu(_as_spelled(corpus), corpus.answers, before)
@@ -71,7 +75,9 @@ def check_output_format(corpus: Corpus, output_format: str) -> None:
     elif corpus.vectors:
         allowed = ["columns", "jsonl"]
     else:
-        too_small = ("slash", "text") if "head" in answers else ("text",) if answers else ()
+        too_small = (
+            ("slash", "text", "spans") if "head" in answers else ("text",) if answers else ()
+        )
         allowed = [name for name in OUTPUT_FORMATS if name not in too_small]
     if output_format not in (*allowed, usual_format(corpus)):
         raise UsageError(
@@ -180,12 +186,13 @@ def _write_jsonl(corpus: Corpus, answers: Answers) -> bytes:
     return json_lines(records)
 
 
-def json_lines(records: Iterable[object]) -> bytes:
-    text = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    # Some readers of JSON Lines end a line at these too.
-    for character in "\x85\u2028\u2029":
-        text = text.replace(character, f"\\u{ord(character):04x}")
-    return text.encode(errors="backslashreplace")
+def _write_spans(corpus: Corpus) -> bytes:
+    if not corpus.n_rows:
+        return b""
+    pairs = zip(corpus.surface.texts, spans_of(corpus.span_labels, corpus.surface), strict=True)
+    return json_lines(
+        {"text": text, "spans": [s._asdict() for s in spans]} for text, spans in pairs
+    )
 
 
 def _json_cells(column: Column, numeric: bool) -> list[object]:

@@ -35,6 +35,11 @@ CLEAN = {
     "crfsuite": ("seq", "DT\tw=Le\tn:2\nNN\tw=café\n\nUH\tw=Oui\tn:3\n", {}),
     "documents": ("multiclass", "drink\tLe café\n\nyes\tOui !\ndrink\tDu thé\n", {}),
     "table": ("multiclass", 'tag,text\nx,"Le café, noir"\n\ny,Oui\n', {"named_columns": ("tag",)}),
+    "jsonl": (
+        "seq",
+        '{"tokens": ["Le", "café"], "tags": ["O", "B-X"]}\n\n{"tokens": ["Oui"], "tags": ["O"]}\n',
+        {},
+    ),
     "nbest": ("rerank", "2 café\n0.5 a\n1:1 2:3\n1 b\n2:1\n\n1 oui\n0 a\n3:1\n", {}),
 }
 

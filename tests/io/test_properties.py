@@ -1,5 +1,6 @@
 """Generated inputs, from fixed seeds."""
 
+import json
 import random
 import re
 import warnings
@@ -15,10 +16,12 @@ from slpy.io.lines import split_line
 from slpy.io.reading import read
 from slpy.io.registry import OUTPUT_FORMATS
 from slpy.io.slices import Slices, weave
+from tests import models
 
 LETTERS = [*'ab#_/\\|:=(".-1é語😀\xa0\u2028\x85\f', "e\u0301"]
 PIECES = [bytes([byte]) for byte in b'\t\n\r ()[]/:#_.-,"019\0\xff\xc3']
 PIECES += [b"\n\n", b"qid:", b"====", b"9" * 5000, b"-DOCSTART-", b"__label__", b"*x*"]
+PIECES += [b"{", b"}", b"null", b"[]", b"\\ud800", b"-X-", b"@weight:", b" cost:", b"# a = "]
 
 
 def word(rng, spaces=False):
@@ -91,6 +94,50 @@ def test_damaged_input_gives_only_our_errors(files, clean, in_pieces, request):
                 [path], replace(chosen, unit=None, malt_tab=None), rng.choice(OUTPUT_FORMATS)
             )
     assert accepted
+
+
+DIALECTS = [
+    ("seq", "# a = b\n1\tLe\tO\n2\t \tO\n3\tOslo\tB-X\n-X-\n1\t#\tO\n\n"),
+    ("seq", "O\tLe\nO\t\nB-X\tOslo\nI-X\tS\n\n"),
+    ("pos", "# global.columns = FORM ID X:Y\n#\t1\t*\nb\t2\t1:V\n\n"),
+    ("seq", "@weight:2\nA\tw=a\tb\\:c:2\n\n@weight:0.5\n\\:\tw=b\n"),
+    ("seq", "1 qid:1 cost:2 1:1\n2 cost:2 qid:1 2:1\n1 qid:2 1:1\n"),
+    ("seq", '{"text": "To Oslo.", "label": [[3, 7, "X"]]}\n{"text": "", "label": []}\n'),
+    (
+        "seq",
+        '{"text": "a b", "tokens": [{"text": "a"}, {"text": "b"}],'
+        ' "spans": [{"start": 2, "end": 3, "label": "X"}]}\n',
+    ),
+    ("multiclass", '{"text": "a b", "label": 1}\n{"text": "c", "label": ["x"]}\n'),
+]
+
+
+@pytest.mark.parametrize(("task", "text"), DIALECTS, ids=range(len(DIALECTS)))
+def test_damaged_dialects_give_only_our_errors(files, task, text):
+    rng = random.Random(text)
+    assert files.read(text, task).n_rows
+    for _ in range(150):
+        path = files.write(mutate(rng, text.encode()))
+        options = models.reading(task, labelled=rng.random() < 0.5)
+        with suppress(SlpyError), warnings.catch_warnings(action="ignore"):
+            corpus = read(path, options)
+            assert (np.diff(corpus.offsets) > 0).all()
+            assert all(len(column.cells()) == corpus.n_rows for column in corpus.columns.values())
+            files.answered([path], options, rng.choice([None, None, *OUTPUT_FORMATS]))
+
+
+def test_spans_come_back_from_any_text(files):
+    rng = random.Random(6)
+    for _ in range(30):
+        words = [f"a{word(rng)}z" for _ in range(rng.randint(1, 8))]
+        text, spans = "", []
+        for each in words:
+            text += rng.choice([" ", "  ", "\n"])
+            spans += [[len(text), len(text + each), "X"]] * (rng.random() < 0.5)
+            text += each
+        written = files.convert(json.dumps({"text": text, "label": spans}) + "\n", "spans")
+        found = [{"start": s, "end": e, "label": x, "text": text[s:e]} for s, e, x in spans]
+        assert json.loads(written) == {"text": text, "spans": found}
 
 
 def test_numbers_agree_with_python():
