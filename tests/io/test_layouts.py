@@ -176,7 +176,7 @@ def test_weights_reach_slices_and_training(files):
     corpus = files.read("@weight:5\nA\tw=a\n\n\\:\tw=a\n\n@weight:0.5\n\\:\tw=a\n", "seq")
     assert corpus.columns["label"].cells() == ["A", ":", ":"]
     assert (corpus[[2, 0]] + corpus[1:2]).weights.tolist() == [0.5, 5, 1]
-    assert slpy.Tagger().fit(corpus).predict(corpus[:1]) == [["A"]]
+    assert slpy.Tagger(C=0.1).fit(corpus).predict(corpus[:1]) == [["A"]]
     corpus = files.read("1 cost:9 1:1\n2 1:1 # cost:7\n2 1:1 cost:2\n", "multiclass")
     assert corpus.weights.tolist() == [9, 1, 2]
     assert slpy.Classifier().fit(corpus).annotate(corpus).answers["label"].cells() == ["1"] * 3
@@ -197,7 +197,7 @@ def scores(files, rows, **options):
     return slpy.evaluate(files.read(text, "seq"), task="seq", **options)
 
 
-@pytest.mark.parametrize("labels", ["B-P B-L I-L o", "P-B L-B L-I O", "b_p b_l i_l 0"])
+@pytest.mark.parametrize("labels", ["B-P B-L I-L o", "PER-B LOC-B LOC-I O", "b_p b_l i_l 0"])
 def test_other_spellings_of_span_labels(files, labels):
     person, begin, inside, out = labels.split()
     found = scores(files, [[(person, person), (out, out), (begin, out), (inside, out)]])
@@ -237,7 +237,7 @@ def test_a_pause_inside_the_first_sentence(tmp_path, start, rest, format):
 
 def test_the_limit_on_combining_marks(files):
     with pytest.raises(DataError, match="limit of 1,000 combining marks"):
-        files.read("a" + "\u0301\u0323" * 100_000 + "/X\n", "pos").words.cells()
+        files.read("a" + "\u0301\u0323" * 100_000 + "/X\n", "pos", format="slash").words.cells()
 
 
 def test_a_model_in_a_file_object_or_a_pipe(files):
