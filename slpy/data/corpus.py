@@ -19,8 +19,8 @@ from slpy.data import misc
 from slpy.data.column import BLANK, Column, LazyColumns, Vectors, join_offsets
 from slpy.data.kinds import CONLLU_COLUMNS, Naming, Unit
 from slpy.data.origin import Origin
-from slpy.data.rows import Row, Sentence, counted, drawn
 from slpy.data.roles import Roles
+from slpy.data.rows import Row, Sentence, counted, drawn
 from slpy.data.spans import is_span_label, mark_spans
 from slpy.data.surface import LazySurface, Surface
 

@@ -72,7 +72,7 @@ class Source:
             raise self._not_text(b"".join(pieces), error) from None
         data = b"".join(pieces)
         if b"\0" in data:
-            raise self._not_text(data[: data.index(b"\0") + 1])
+            raise self._not_text(data)
         if self.ended and data:
             data += b"\n"
         if len(data) > limits.LINE_BYTES and data.find(b"\n", 0, limits.LINE_BYTES + 1) < 0:
@@ -101,6 +101,7 @@ class Source:
         options = self._options
         if isinstance(error, UnicodeDecodeError):
             before += error.object[: error.start].decode(options.encoding, "replace").encode()
+        before = before[: before.find(b"\0") + 1 or None]
         where = f"{self.name}:{self._lines_read + 1 + count_lines(before)}"
         if b"\0" in before:
             return DataError(

@@ -57,7 +57,9 @@ def test_decomposed_accents_are_compared_composed_and_written_untouched(files, c
 
 @pytest.mark.parametrize("character", "\u2028\x85\f\xa0")
 def test_other_white_space_is_part_of_a_token(files, clean, character):
-    _, text, options = clean
+    name, text, options = clean
+    if (name, character) == ("jsonl", "\f"):
+        pytest.skip("JSON has no bare control characters")
     odd = files.write(text.replace("café", f"caf{character}é"), "odd")
     expected = repr(files.content(read(files.write(text), options)))
     found = repr(files.content(read(odd, options)))

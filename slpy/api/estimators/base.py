@@ -103,7 +103,7 @@ class Estimator(MetadataRouting, Generic[ModelType]):
         return self
 
     def save(self, path: FilePath | BinaryIO) -> None:
-        """Write a model, to a path or a binary file object, which `slpy.load` and the commands can open."""
+        """Write a model, for `slpy.load` and the commands, to a path or a binary file object."""
         model = self._model
         if is_path(path):
             check_output(path, MODEL)

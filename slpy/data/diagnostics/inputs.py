@@ -97,7 +97,7 @@ def _check_words(corpus: Corpus, inputs: Corpus, model: Trained) -> None:
         known = {
             name: sum(cell.isalpha() and cell in seen for cell in column.strings)
             for name, column in corpus.columns.items()
-            if name.isdigit()
+            if name.isdigit() and (name == source or name not in model.schema.inputs[1:])
         }
         best = max(known, key=known.__getitem__)
         if known[best] > max(1, _LIKER * known.get(source, 0)):

@@ -93,8 +93,8 @@ def check_not_words(corpus: Corpus, word: str, targets: Iterable[str], is_named:
         if n_labels > max(3 * n_words, _FEW_TAGS) and (word, name) == ("1", "2") and not is_named:
             raise DataError(
                 f"{corpus.name}: column 2 has {n_labels:,} different values and column 1 only"
-                f" {n_words:,}; if the label comes first, give {flag('target', 1)} {flag('use', 2)},"
-                f" and otherwise {flag('target', 2)}"
+                f" {n_words:,}; if the label comes first, give {flag('target', 1)}"
+                f" {flag('use', 2)}, and otherwise {flag('target', 2)}"
             )
         if limits.TAGS >= n_labels > max(n_words, _FEW_TAGS):
             warn(

@@ -180,7 +180,7 @@ def _sample_cells(sample: Sample) -> tuple[bool, list[list[str]]]:
     lines = [line.lstrip(" \t") for line in sample.filled]
     lines = [line for line in lines if not _is_boundary(line) and not _COMMENT.match(line)]
     sure = [line for line in lines if not line.startswith("#")] or lines
-    at_tabs = mostly(lambda line: "\t" in line, sure)
+    at_tabs = mostly(lambda line: "\t" in line, lines)
     if at_tabs or not any(" " in line for line in sure):
         lines = sure
     return at_tabs, [split_line(line, at_tabs) for line in lines]

@@ -1,6 +1,7 @@
 """CoNLL-U; CoNLL-X, which has the same ten columns; and CoNLL-U Plus, which names its own."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,12 +16,14 @@ from slpy.data.column import BLANK, Column, LazyColumns
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import CONLLU_COLUMNS, LABEL, Naming
 from slpy.data.misc import key_of
+from slpy.data.surface import LazySurface
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import EditableFormat, Sample, mostly
 from slpy.io.lines import block_lines, cut_at_blank_line, group_offsets, tidy
 from slpy.io.options import ReadOptions
 from slpy.io.sentences import check_cells, conllu_answers
 from slpy.io.slices import Slices, splice, weave
+from slpy.io.spacing import read_surface
 
 _WIDTH = 10
 _USUAL = ("id", *CONLLU_COLUMNS)
@@ -78,7 +81,13 @@ class Conllu(EditableFormat):
         columns = LazyColumns(
             [n for n in names if n != "id"], partial(_column, lines, forms, names)
         )
-        return chunk.make_corpus(rows, group_offsets(np.cumsum(blank)[rows]), columns)
+        corpus = chunk.make_corpus(rows, offsets := group_offsets(np.cumsum(blank)[rows]), columns)
+        if names[:_WIDTH] != _USUAL:
+            return corpus
+        where = chunk.name, chunk.first_line
+        return replace(
+            corpus, spelling=LazySurface(read_surface, chunk.data, rows, offsets, *where)
+        )
 
     def _comments(self, lines: Slices) -> Mask:
         """Where no id comes first, a word may start with #."""

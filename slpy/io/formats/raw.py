@@ -16,7 +16,6 @@ from slpy.data.passages import opened_after, passage_corpus, passage_ends, passa
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import Format, Sample
 from slpy.io.options import ReadOptions
-from slpy.io.source import check_text
 
 
 class Raw(Format):
@@ -48,7 +47,6 @@ class Raw(Format):
         return len(text[:end].encode(errors="surrogateescape"))
 
     def parse(self, chunk: Chunk) -> Corpus:
-        check_text(chunk.data, chunk.name, chunk.first_line, self.options)
         surface = passages(chunk.data.decode(), self.by_line, chunk.opens)
         pairs = zip(surface.texts, surface.after, strict=True)
         breaks = np.array([text.count("\n") + space.count("\n") for text, space in pairs], np.int64)

@@ -98,12 +98,13 @@ def _numbered_target(corpus: Corpus, given: Sequence[str], options: TaggerOption
 
 
 def _named_targets(corpus: Corpus, given: Sequence[str], options: TaggerOptions) -> list[str]:
+    usable = dict.fromkeys([*TAG_COLUMNS, *tag_columns(corpus)])
     for name in given:
         if name in ("word", "form"):
             raise UsageError("the target is the word column; use any of upos, xpos, feats")
-        if name not in (*TAG_COLUMNS, *tag_columns(corpus)) and not key_of(name):
+        if name not in usable and not key_of(name):
             raise UsageError(
-                f"in the {corpus.format} format, {_TARGET} takes any of {', '.join(dict.fromkeys([*TAG_COLUMNS, *tag_columns(corpus)]))},"
+                f"in the {corpus.format} format, {_TARGET} takes any of {', '.join(usable)},"
                 f" misc:KEY, not {name!r}"
             )
         _require_column(corpus, name, _TARGET)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+import slpy
+
 from slpy import Reranker, SlpyWarning, Tagger, load
 
 
@@ -99,19 +101,20 @@ def test_features_that_the_model_never_saw(warned):
     assert "knows hardly any" in warned("seq predict plain -m model")
 
 
-def test_token_numbers_are_not_taken_for_words(refused, warned, trained):
+def test_token_numbers_are_not_taken_for_words(warned):
     Path("numbered").write_text("1 The DT\n2 dog NN\n3 barks VBZ\n\n1 Dogs NNS\n")
-    for command in "train -m model --target 3", f"predict -m {trained('pos').model}":
-        assert "holds token numbers" in refused("pos", *command.split(), "numbered", status=1)
+    assert not warned("pos train numbered -m model --target 3")
+    assert slpy.load("model").describe()["use"] == ["2"]
     for use in "2", "1,2":
         assert not warned(f"seq train numbered -m model --use {use}")
         assert not warned("seq predict numbered -m model")
 
 
-def test_words_as_the_target(warned):
+def test_words_as_the_target(refused, warned):
     rows = map(str.split, Path("entities.train.txt").read_text().split("\n"))
     Path("swapped").write_text("\n".join(" ".join(reversed(row)) for row in rows))
-    assert "for only 6 different words" in warned("seq train swapped -m model")
+    assert "--target 1 --use 2" in refused("seq", "train", "swapped", "-m", "model", status=1)
+    assert "for only 6 different" in warned("seq train swapped -m model --use 1 --target 3")
 
 
 @pytest.mark.parametrize(
