@@ -81,7 +81,8 @@ def test_damaged_input_gives_only_our_errors(files, clean, in_pieces, request):
     rng = random.Random(name)
     accepted = 0
     for _ in range(40 if in_pieces else 200):
-        path = files.write(mutate(rng, text.encode() * (6 if in_pieces else 1)))
+        copies = (text.replace("qid:", f"qid:{k}") for k in range(6 if in_pieces else 1))
+        path = files.write(mutate(rng, "".join(copies).encode()))
         chosen = replace(options, format=rng.choice([name, None]), labelled=rng.random() < 0.5)
         with suppress(SlpyError), warnings.catch_warnings(action="ignore"):
             corpus = read(path, chosen)

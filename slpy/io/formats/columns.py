@@ -42,8 +42,8 @@ class Columns(EditableFormat):
         self.is_malt = options.malt_tab or (_may_be_malt(options) and _has_heads(cells))
         self.naming = Naming.LOOSE if self.is_malt else Naming.NUMBERS
         whole = [line for line in cells if len(line) == self.width]
-        self.roles = Roles() if self.is_malt else _roles(whole)
-        self.is_numbered = _count_up(whole)
+        self.is_numbered = _count_up(cells)
+        self.roles = Roles() if self.is_malt else _roles(whole, self.is_numbered)
 
     @classmethod
     def fits(cls, sample: Sample, options: ReadOptions) -> bool:
@@ -197,13 +197,13 @@ def _count_up(cells: list[list[str]]) -> bool:
     return max(numbers) > start + 1 and all(b in (a + 1, start) for a, b in pairwise(numbers))
 
 
-def _roles(cells: list[list[str]]) -> Roles:
+def _roles(cells: list[list[str]], is_numbered: bool) -> Roles:
     """Column 1 holds no words if it numbers the tokens, or if it alone holds span labels."""
     columns = [Column.verbatim(column) for column in zip(*cells, strict=True)]
     if len(columns) < 2:
         return Roles("1")
     spans = [str(k) for k, c in enumerate(columns, 1) if mark_spans(c.strings, c.ids)]
-    if _count_up(cells):
+    if is_numbered:
         return Roles("2", next((name for name in spans if int(name) > 2), None))
     firsts = columns[0].strings
     is_outside = firsts == ["O"] and len(columns[1].strings) > _MANY_LINES

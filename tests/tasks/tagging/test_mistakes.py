@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-import slpy
-
 from slpy import Reranker, SlpyWarning, Tagger, load
 
 
@@ -104,7 +102,7 @@ def test_features_that_the_model_never_saw(warned):
 def test_token_numbers_are_not_taken_for_words(warned):
     Path("numbered").write_text("1 The DT\n2 dog NN\n3 barks VBZ\n\n1 Dogs NNS\n")
     assert not warned("pos train numbered -m model --target 3")
-    assert slpy.load("model").describe()["use"] == ["2"]
+    assert load("model").describe()["use"] == ["2"]
     for use in "2", "1,2":
         assert not warned(f"seq train numbered -m model --use {use}")
         assert not warned("seq predict numbered -m model")
