@@ -128,7 +128,8 @@ class Columns(EditableFormat):
         """Those of some tokens whose word is empty or a space, which only tabs can show."""
         lines = chunk.raw_lines.take(rows[among])
         is_blank = lines.field(int(self.roles.first or 1) - 1).strip().lengths == 0
-        return among[is_blank & (lines.count("\t") >= self.width - 1) & self.at_tabs]
+        is_blank &= (lines.count("\t") >= self.width - 1) & self.at_tabs
+        return among.compress(is_blank)
 
     def _check_malt_width(self, chunk: Chunk, line: int) -> None:
         if self.width > len(_MALT_TAB) or (self.options.labelled and self.width < 3):

@@ -94,7 +94,8 @@ class Conllu(EditableFormat):
         found = lines.starts_with(b"#")
         if self.names[0] == "id":
             return found
-        return lines.starts_with(b"# ") | (found & (lines.count("\t") + 1 != len(self.names)))
+        found &= lines.starts_with(b"# ") | (lines.count("\t") + 1 != len(self.names))
+        return found
 
     def _words(
         self, chunk: Chunk, lines: Slices, rows: Offsets, blank: Mask
@@ -106,7 +107,7 @@ class Conllu(EditableFormat):
         if (row := first_true(~is_word & ~ids.matches(_is_other_id))) is not None:
             raise chunk.error(rows[row], f"the id {quote(ids.cell(row))} is not like 1, 2-3 or 8.1")
         rows, lines = rows[is_word], lines.take(is_word)
-        offsets = group_offsets(np.cumsum(blank)[rows])
+        offsets = group_offsets(np.cumsum(blank, dtype=np.int64)[rows])
         _check_ids(chunk, numbers[is_word], rows, offsets)
         return lines, rows
 
@@ -156,7 +157,7 @@ def _declarations(chunk: Chunk) -> Offsets:
     rows = np.flatnonzero(chunk.lines.starts_with(b"#"))
     lines = chunk.lines.take(rows)
     rows = rows[lines.starts_with(b"# global.c") | lines.starts_with(b"#global.c")]
-    return np.array([k for k in rows if _DECLARATION.match(chunk.lines.text(k))], np.int64)
+    return np.array([k for k in rows.tolist() if _DECLARATION.match(chunk.lines.text(k))], np.int64)
 
 
 def _note_losses(chunk: Chunk, answers: Answers) -> None:
