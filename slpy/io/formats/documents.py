@@ -26,6 +26,7 @@ _COLUMN_NAME = re.compile(
 )
 # Among so many documents, a class seldom has only one.
 _MANY_DOCUMENTS = 20
+_TITLE_ROWS = 4
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 # Programs write TSV with no quoting too, so a cell goes on only over lines that have no tab.
 _OPEN_CELL = re.compile(rb'\t"(?:[^"\n]++|"")*+\n(?:[^"\t]++|"")*+')
@@ -61,7 +62,7 @@ class Documents(EditableFormat):
         """Which of the chunk's lines go on with a quoted cell."""
         starts = chunk.raw_lines.starts
         found = np.zeros(len(starts), np.bool_)
-        if not self.is_fasttext and b'"' in chunk.data:
+        if not self.is_fasttext and b'\t"' in chunk.data:
             for cell in _LONG_CELL.finditer(chunk.data):
                 found[slice(*np.searchsorted(starts, cell.span()))] = True
         return found
@@ -105,8 +106,18 @@ class Documents(EditableFormat):
             counts = np.bincount(np.delete(labels.ids, starts), minlength=len(labels.strings))
             for row in starts:
                 if not counts[labels.ids[row]]:
+                    self._refuse_late_header(corpus, row)
                     self._doubt_first_line(corpus, row, counts)
         return corpus
+
+    def _refuse_late_header(self, corpus: Corpus, first: int) -> None:
+        for row in range(first + 1, min(first + _TITLE_ROWS + 1, corpus.n_rows)):
+            cells = "\t".join(corpus.columns[name].cell(row) for name in ("label", "text"))
+            if all(map(_COLUMN_NAME.fullmatch, cells.split("\t"))) and not self.options.format:
+                raise DataError(
+                    f"{corpus.where(row)}: if this line is a header, remove those above it, and if"
+                    f" not, give {self.options.flag('format', self.name)}"
+                )
 
     def _doubt_first_line(self, corpus: Corpus, row: int, counts: Offsets) -> None:
         label, text = (corpus.columns[name].cell(row) for name in ("label", "text"))

@@ -279,7 +279,8 @@ def _delimiter(sample: Sample, options: ReadOptions) -> str:
     header = sample.filled[0] if sample.filled else ""
     if hint := _EXCEL_HINT.fullmatch(header):
         return hint[1]
-    if "\t" in header or suffix_of(sample.name) == ".tsv":
+    may_be_tsv = options.no_header or any("\t" in line for line in sample.filled)
+    if "\t" in header or (may_be_tsv and suffix_of(sample.name) == ".tsv"):
         return "\t"
     # A row of data, unlike a header, may have more of some other mark in its text.
     rows = sample.filled if options.no_header and header else [header]
