@@ -30,13 +30,13 @@ class Tokenised(NamedTuple):
 
 
 def parsed(line: str) -> Record:
+    if not line.lstrip().startswith("{"):
+        raise RecordError("expected a JSON object a line; `jq -c '.[]'` makes that of an array")
     try:
-        record = json.loads(line)
+        record: Record = json.loads(line)
     except (RecursionError, ValueError) as error:
         cause = getattr(error, "msg", "it is too large")
         raise RecordError(f"this is not JSON ({cause}); expected an object a line") from None
-    if not isinstance(record, dict):
-        raise RecordError("expected a JSON object a line; `jq -c '.[]'` makes that of an array")
     if _SUSPECT_ESCAPE.search(line):
         text = json.dumps(record, ensure_ascii=False).replace("\\\\", "").replace("\\u0000", "\0")
         if found := _NO_CHARACTER.search(text):

@@ -17,7 +17,7 @@ from slpy.data.roles import Roles
 from slpy.data.spans import is_span_label, mark_spans
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import EditableFormat, Sample, mostly
-from slpy.io.lines import block_lines, cut_at_blank_line, group_offsets, split_line, tidy
+from slpy.io.lines import block_lines, cut_at_blank_line, split_line, tidy
 from slpy.io.options import ReadOptions
 from slpy.io.sentences import check_cells
 from slpy.io.slices import Slices, splice, weave
@@ -117,7 +117,9 @@ class Columns(EditableFormat):
         for row in np.flatnonzero(lines.starts_with(b"#")).tolist():
             is_token[row] = not self._is_comment(lines.text(row))
         rows = np.flatnonzero(is_token)
-        return rows, group_offsets(np.cumsum(ends)[rows])
+        firsts = np.searchsorted(rows, np.flatnonzero(ends))
+        bounds = np.concatenate([[0], firsts, [len(rows)]])
+        return rows, bounds[np.diff(bounds, prepend=-1) > 0]
 
     def _is_comment(self, line: str) -> bool:
         """`#` and `#tag` are tokens, unless token numbers come first."""

@@ -74,14 +74,15 @@ class Conllu(EditableFormat):
             if _declared(chunk.lines.text(row)) != names:
                 raise chunk.error(row, "these columns are not those of the file's first line")
         _check_width(chunk, lines, rows, len(names))
+        blocks = np.cumsum(blank, dtype=np.int64)
         if "id" in names:
-            lines, rows = self._words(chunk, lines, rows, blank)
+            lines, rows = self._words(chunk, lines, rows, blocks)
         forms = lines.field(names.index("form")).strip()
         chunk.refuse(forms.lengths == 0, rows, "the FORM column is empty")
         columns = LazyColumns(
             [n for n in names if n != "id"], partial(_column, lines, forms, names)
         )
-        corpus = chunk.make_corpus(rows, offsets := group_offsets(np.cumsum(blank)[rows]), columns)
+        corpus = chunk.make_corpus(rows, offsets := group_offsets(blocks[rows]), columns)
         if names[:_WIDTH] != _USUAL:
             return corpus
         where = chunk.name, chunk.first_line
@@ -98,7 +99,7 @@ class Conllu(EditableFormat):
         return found
 
     def _words(
-        self, chunk: Chunk, lines: Slices, rows: Offsets, blank: Mask
+        self, chunk: Chunk, lines: Slices, rows: Offsets, blocks: Offsets
     ) -> tuple[Slices, Offsets]:
         """Without ranges and empty nodes."""
         ids = lines.field(self.names.index("id")).strip().column()
@@ -107,7 +108,7 @@ class Conllu(EditableFormat):
         if (row := first_true(~is_word & ~ids.matches(_is_other_id))) is not None:
             raise chunk.error(rows[row], f"the id {quote(ids.cell(row))} is not like 1, 2-3 or 8.1")
         rows, lines = rows[is_word], lines.take(is_word)
-        offsets = group_offsets(np.cumsum(blank, dtype=np.int64)[rows])
+        offsets = group_offsets(blocks[rows])
         _check_ids(chunk, numbers[is_word], rows, offsets)
         return lines, rows
 

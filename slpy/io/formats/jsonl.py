@@ -183,7 +183,7 @@ class Jsonl(EditableFormat):
     def _list(self, record: Record, key: str, size: int) -> list[str]:
         value = record.get(key)
         if isinstance(value, list) and len(value) == size:
-            return [records.cell(item) or BLANK for item in value]
+            return [records.cell(item).strip(" \t") or BLANK for item in value]
         if not self.options.checks_labels:
             return [BLANK] * size
         count = len(value) if isinstance(value, list) else "no"

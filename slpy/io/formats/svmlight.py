@@ -32,7 +32,8 @@ _VECTOR = re.compile(r"\s*+(?:\S++\s++)??(?:(?:qid|cost|-?\d++):[^\s#]++\s*+)++(
 _PAIR = re.compile(r"(qid|[0-9]+):.*")
 _SEVERAL_LABELS = re.compile(r"[-+]?[0-9]+(,[-+]?[0-9]+)+")
 _QID = re.compile(rb"\s*+(?:[^\s#]\S*+\s++)??(?:cost:\S++\s++)?qid:0*([0-9]+)")
-_ANY_QID = re.compile(rb"qid:0*([0-9]{1,99})(?![0-9])[^\n]*")
+# Python converts no more.
+_QID_DIGITS = 4_300
 _COST = re.compile(rb"cost:(?<!\S.....)(\S*)")
 
 
@@ -144,18 +145,21 @@ class _SeenQids:
         self._last: int | None = None
 
     def check(self, chunk: Chunk) -> Chunk:
-        data, spelling = chunk.data, None
-        for found in _ANY_QID.finditer(data):
-            if found[1] == spelling:
-                continue
-            if not _QID.match(data, data.rfind(b"\n", 0, found.start()) + 1):
-                continue  # in a comment
-            spelling = found[1]
-            if (qid := int(spelling)) != self._last and not self._add(qid):
-                group, row = self._unit.value
+        lines = chunk.lines
+        firsts, rest = first_cells(lines)
+        seconds = first_cells(rest)[0]
+        # Most lines repeat the qid before them, in their second cell.
+        is_new = np.diff(seconds.column().ids, prepend=-1) != 0
+        is_new |= ~seconds.starts_with(b"qid:")
+        is_new[1:] |= firsts.starts_with(b"#")[:-1]
+        for row in np.flatnonzero(is_new).tolist():
+            found = _QID.match(lines.data, lines.starts[row], lines.ends[row])
+            if found and (qid := int(found[1][:_QID_DIGITS])) != self._last and not self._add(qid):
+                group, member = self._unit.value
                 raise chunk.error(
-                    data.count(b"\n", 0, found.start()),
-                    f"this qid came earlier too; the {row}s of a {group} must be on adjacent lines",
+                    row,
+                    f"this qid came earlier too; the {member}s of a {group} must be on adjacent"
+                    " lines",
                 )
         return chunk
 
