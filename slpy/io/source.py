@@ -73,7 +73,7 @@ class Source:
         data = b"".join(pieces)
         if b"\0" in data:
             raise self._not_text(data)
-        if self.ended and data:
+        if self.ended and data and not data.endswith(b"\n"):
             data += b"\n"
         if len(data) > limits.LINE_BYTES and data.find(b"\n", 0, limits.LINE_BYTES + 1) < 0:
             raise DataError(

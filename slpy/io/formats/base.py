@@ -23,11 +23,13 @@ class Sample:
 
     name: str
     lines: list[str]
+    # The same lines with their tabs, each of which may end an empty cell.
+    with_tabs: Sequence[str] = ()
 
     @classmethod
     def of(cls, name: str, data: bytes) -> "Sample":
         lines = data.decode(errors="replace").split("\n")[:-1]
-        return cls(name, [line.rstrip(" \t\r") for line in lines])
+        return cls(name, [line.rstrip(" \t\r") for line in lines], lines)
 
     def clipped(self) -> "Sample":
         """Without the ends of very long lines, which would only slow a guess down."""

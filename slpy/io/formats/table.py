@@ -91,7 +91,7 @@ class Table(EditableFormat):
         width = max((i for i, cell in enumerate(cells, 1) if cell), default=0)
         self.names = [normalize("NFC", cell) or str(i) for i, cell in enumerate(cells[:width], 1)]
         self.full_width = len(cells) if width > 1 else width  # a lone cell may be a title
-        self.header = self._spelling(sample.lines, record)[0]
+        self.header = self._spelling(list(sample.with_tabs), record)[0]
         where = f"{sample.name}:{self.header_start + 1}"
         places = {str(i) for i in range(1, width + 1)}.intersection(self.options.named_columns)
         if not (places.isdisjoint(cells) or _is_numbered(cells) or self.options.format):
@@ -108,15 +108,16 @@ class Table(EditableFormat):
 
     def _number_columns(self, sample: Sample, start: int) -> None:
         self.header_start = self.header_end = start
-        if self.delimiter == "\t":  # the sample has lost any empty cells at a line's end
-            self.full_width = max((line.count("\t") + 1 for line in sample.filled), default=0)
+        if self.delimiter == "\t":  # the first row may open a quotation mark that is only text
+            rows = (line for line in sample.with_tabs if line.strip())
+            self.full_width = max((line.count("\t") + 1 for line in rows), default=0)
         else:
             self.full_width = len(self._first(sample, start)[2])
         self.names = [str(i + 1) for i in range(self.full_width)]
 
     def _first(self, sample: Sample, start: int) -> Row:
         try:
-            return next(self._records(sample.lines, start), (0, 0, []))
+            return next(self._records(list(sample.with_tabs), start), (0, 0, []))
         except _QuoteError as error:
             raise DataError(f"{sample.name}:{error.line + 1}: {error}") from None
 

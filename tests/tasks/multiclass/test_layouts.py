@@ -40,6 +40,7 @@ def multiclass(scratch, slpy):
         ("a.tsv", "{1};{0}", "sentence;label\n", []),
         ("a.txt", "{0}\t{1}", "label\tsentence\n", []),
         ("a.csv", "{0},{1},so on,,", "v1,v2,,,\n", ["--target", "v1"]),
+        ("a.tsv", "{0}\t{1}\tso on\t", "v1\tv2\t\t\n", ["--target", "v1"]),
         ("a.txt", "{0},{1}", "", ["--no-header", "--target", 1]),
         ("a.tsv", "{1}\t{0}", "", ["--no-header", "--target", 2]),
     ],
