@@ -87,7 +87,8 @@ def test_errors_have_their_gold_answers_and_the_worst_come_first(page, gold, scr
     wrong = GOLD.replace("Tense=Pres", "Tense=Past").replace("mouse NOUN _ 2", "mice NOUN _ 1")
     out = conllu(scratch / "out", wrong.replace("2 nsubj", "2 obj"))
     text = page(out, "--gold", gold)
-    assert "4 errors: sentences 0, words 0, lemma 1, upos 0, feats 1, head 1, deprel 1" in text
+    counts = "0 in sentences, 0 in words, 1 in lemma, 0 in upos, 1 in feats, 1 in head, 1 in deprel"
+    assert f"4 errors: {counts}" in text
     worst, other = pictures(text)
     assert (texts(worst, "wrong"), texts(worst, "gold")) == (
         ["obj", "mice"],
@@ -109,7 +110,8 @@ def test_other_words_and_sentences(page, gold, scratch):
 4 mice mouse NOUN _ 3 obj
 """
     text = page(conllu(scratch / "out", table), "--gold", gold)
-    assert "5 errors: sentences 2, words 1, lemma 0, upos 0, feats 0, head 2, deprel 0" in text
+    counts = "2 in sentences, 1 in words, 0 in lemma, 0 in upos, 0 in feats, 2 in head, 0 in deprel"
+    assert f"5 errors: {counts}" in text
     first, second = pictures(text)
     assert texts(first, "wrong") == ["don't"]
     assert texts(first, "gold") == ["nsubj of bark", "do · n't"]

@@ -65,7 +65,7 @@ def _summary(comparison: Comparison) -> str:
 
 
 def _errors(counts: Mapping[str, int]) -> str:
-    kinds = ", ".join(f"{escaped(name)} {count:,}" for name, count in counts.items())
+    kinds = ", ".join(f"{count:,} in {escaped(name)}" for name, count in counts.items())
     return f"{counted(sum(counts.values()), 'error')}: {kinds}"
 
 

@@ -4,7 +4,7 @@ No error is told by colour alone: wrong text is struck out, and gold lines are d
 """
 
 # Of spans that are not errors, so none is red or green.
-_HUES = ("#3b82f6", "#d99a06", "#a855f7", "#0fa5c0", "#8a8f3c", "#6366f1", "#b07850")
+_HUES = ("#3b82f6", "#d99a06", "#a855f7", "#0fa5c0", "#7c8aa5", "#6366f1", "#b07850")
 N_HUES = len(_HUES)
 
 DRAWING_STYLE = """
