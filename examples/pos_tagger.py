@@ -24,6 +24,7 @@ class Tagging(slpy.Task):
         self.words, self.tags = words, tags
         self.start = len(tags)
         self.n_features = (len(tags) + 1 + len(words) + 1) * len(tags)
+        self.mistakes = 1 - np.eye(len(tags), dtype=np.float32)  # [gold tag, tag]
 
     def word_rows(self, x):
         return self.start + 1 + self.words.indices(x, unknown=len(self.words))
@@ -31,7 +32,7 @@ class Tagging(slpy.Task):
     def features(self, x, y):
         columns = self.tags.indices(y)
         rows = np.concatenate([self.word_rows(x), [self.start], columns[:-1]])
-        return rows.reshape(2, -1) * len(self.tags) + columns, 1
+        return rows * len(self.tags) + np.concatenate([columns, columns]), 1
 
     def loss(self, gold, y):
         return sum(map(operator.ne, gold, y))
@@ -40,12 +41,11 @@ class Tagging(slpy.Task):
         return self.best_tags(x, w, bonus=0)
 
     def decode_with_loss(self, x, gold, w):
-        mistakes = self.tags.indices(gold)[:, None] != np.arange(len(self.tags))
-        return self.best_tags(x, w, bonus=mistakes)
+        return self.best_tags(x, w, bonus=self.mistakes.take(self.tags.indices(gold), axis=0))
 
     def best_tags(self, x, w, bonus):
         table, names = w.reshape(-1, len(self.tags)), self.tags.names
-        emissions = table[self.word_rows(x)] + bonus
+        emissions = table.take(self.word_rows(x), axis=0) + bonus
         path = slpy.viterbi(emissions, table[: self.start], start=table[self.start])
         return [names[tag] for tag in path.tolist()]
 

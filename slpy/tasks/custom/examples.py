@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from slpy._ext.problems.custom import CustomProblem
-from slpy.base.arrays import Floats, Ids
+from slpy.base.arrays import Floats
 from slpy.base.errors import TaskError
 from slpy.tasks.custom.checked import CheckedTask, FeaturedOutput, in_example
+from slpy.tasks.custom.vectors import Vector
 
 
 class Examples:
@@ -28,8 +29,8 @@ class Examples:
 
     def decode(
         self, number: int, weights: ArrayLike, loss_scale: float
-    ) -> tuple[float, Ids, Floats]:
-        """The loss of the best output, and the indices and values of its d."""
+    ) -> tuple[float, Vector, Vector]:
+        """The loss of the best output, the gold output's features, and its own."""
         x, gold, w = self.inputs[number], self.gold[number], np.asarray(weights, np.float32)
         with in_example(number):
             if loss_scale and self.task.decodes_with_loss:
@@ -37,8 +38,7 @@ class Examples:
                 output = self.task.decode_with_loss(x, gold.y, scaled)
             else:
                 output = self.task.decode(x, gold.y, w)
-        d = gold.features.minus(output.features)
-        return output.loss, d.indices, d.values.astype(np.float32)
+        return output.loss, gold.features, output.features
 
     def complete(self, w: Floats) -> list[int]:
         """Only a gain counts as a change, so that ties cannot keep the alternation going."""

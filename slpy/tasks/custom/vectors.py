@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slpy._ext.problems.custom import first_bad_term, sum_repeats
+from slpy._ext.problems.custom import first_bad_term, summed_terms
 from slpy.base.arrays import Doubles, Floats, Ids, Offsets
 from slpy.base.errors import TaskError
 
@@ -27,12 +27,8 @@ class Vector(NamedTuple):
         """The size of the terms of `dot`, to which its rounding error is proportional."""
         return float(np.abs(self.values * w[self.indices]).sum())
 
-    def minus(self, other: "Vector") -> "Vector":
-        indices = np.concatenate([self.indices, other.indices])
-        return _merged(indices, np.concatenate([self.values, -other.values]))
-
     def equals(self, other: "Vector") -> bool:
-        return not len(self.minus(other).indices)
+        return all(map(np.array_equal, self, other))
 
 
 def checked_vector(features: Any, n_features: int) -> Vector:
@@ -58,7 +54,7 @@ def checked_vector(features: Any, n_features: int) -> Vector:
             " a SciPy sparse row, {index: value} or (indices, values)"
         )
     _check_terms(indices, values, n_features)
-    return _merged(indices.astype(np.int32), values)
+    return Vector(*summed_terms(indices, values, indices.argsort(kind="stable")))
 
 
 def _is_pair(features: Any) -> bool:
@@ -122,10 +118,3 @@ def _check_terms(indices: Offsets, values: Doubles, n_features: int) -> None:
         f"features returned {values[k]} at index {indices[k]};"
         f" a value must be finite, and at most {LARGEST_VALUE:g} in size"
     )
-
-
-def _merged(indices: Ids, values: Doubles) -> Vector:
-    order = indices.argsort(kind="stable")
-    indices, values = indices[order], values[order]
-    count = sum_repeats(indices, values)
-    return Vector(indices[:count], values[:count])

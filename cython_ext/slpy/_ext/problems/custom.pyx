@@ -11,6 +11,8 @@ from slpy._ext.base.buffer cimport Record
 from slpy._ext.base.difference cimport Difference, Term
 from slpy._ext.problems.problem cimport Problem
 
+import numpy as np
+
 cdef enum:
     TERM_WORDS = 2
 
@@ -39,9 +41,9 @@ cdef class CustomProblem(Problem):
         self, Py_ssize_t example, const float[::1] w, float loss_scale, Record record
     ) except -1 nogil:
         with gil:
-            loss, indices, values = self.examples.decode(example, w, loss_scale)
+            loss, gold, found = self.examples.decode(example, w, loss_scale)
             record.loss = loss
-            write_terms(indices, values, record)
+            write_difference(gold.indices, gold.values, found.indices, found.values, record)
         return 0
 
     cdef int subtract(
@@ -54,11 +56,28 @@ cdef class CustomProblem(Problem):
         return 0
 
 
-cdef int write_terms(const int32_t[::1] indices, const float[::1] values, Record record) except -1:
-    cdef Term* terms = <Term*>record.extend(TERM_WORDS * indices.shape[0])
-    cdef Py_ssize_t k
-    for k in range(indices.shape[0]):
-        terms[k] = Term(indices[k], values[k])
+cdef int write_difference(
+    const int32_t[::1] gold_indices,
+    const double[::1] gold_values,
+    const int32_t[::1] indices,
+    const double[::1] values,
+    Record record,
+) except -1:
+    """The terms of gold less output that are not 0. The indices of each vector rise."""
+    cdef Py_ssize_t g = 0, k = 0, n_gold = gold_indices.shape[0], size = indices.shape[0]
+    cdef int32_t index
+    cdef double value
+    while g < n_gold or k < size:
+        if k == size or (g < n_gold and gold_indices[g] <= indices[k]):
+            index, value = gold_indices[g], gold_values[g]
+            g += 1
+        else:
+            index, value = indices[k], 0
+        if k < size and indices[k] == index:
+            value -= values[k]
+            k += 1
+        if value != 0:
+            (<Term*>record.extend(TERM_WORDS))[0] = Term(index, value)
     return 0
 
 
@@ -73,14 +92,17 @@ def first_bad_term(
     return -1
 
 
-def sum_repeats(int32_t[::1] indices, double[::1] values):
-    """Of sorted terms, move each index's sum to the front unless it is 0, and count those."""
-    cdef Py_ssize_t k, count = 0, size = indices.shape[0]
+def summed_terms(const int64_t[:] indices, const double[:] values, const Py_ssize_t[::1] order):
+    """Each index once, with its values' sum unless that is 0. `order` sorts the indices."""
+    cdef Py_ssize_t k, count = 0, size = order.shape[0]
+    distinct, sums = np.empty(size, np.int32), np.empty(size)
+    cdef int32_t[::1] new_indices = distinct
+    cdef double[::1] new_values = sums
     cdef double total = 0
     for k in range(size):
-        total += values[k]
-        if k + 1 == size or indices[k + 1] != indices[k]:
-            indices[count], values[count] = indices[k], total
+        total += values[order[k]]
+        if k + 1 == size or indices[order[k + 1]] != indices[order[k]]:
+            new_indices[count], new_values[count] = indices[order[k]], total
             count += total != 0
             total = 0
-    return count
+    return distinct[:count], sums[:count]
