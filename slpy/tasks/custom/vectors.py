@@ -28,7 +28,8 @@ class Vector(NamedTuple):
         return float(np.abs(self.values * w[self.indices]).sum())
 
     def equals(self, other: "Vector") -> bool:
-        return all(map(np.array_equal, self, other))
+        is_alike = np.array_equal(self.indices, other.indices)
+        return is_alike and np.array_equal(self.values, other.values)
 
 
 def checked_vector(features: Any, n_features: int) -> Vector:
