@@ -29,10 +29,19 @@ TREES = "".join(
         "Cats NOUN 2 nsubj, sleep VERB 0 root, . PUNCT 2 punct",
     )
 )
+SPACED = 3 * "".join(
+    "".join(f"{i}\t{form}" + "\t_" * 7 + f"\t{misc}\n" for i, form, misc in map(str.split, s))
+    + "\n"
+    for s in (
+        ["1-2 Don't _", "1 Do _", "2 not _", "3 can SpaceAfter=No", "4 not SpaceAfter=No", "5 . _"],
+        ["1 Mr. _", "2 Lee SpaceAfter=No", "3 . _"],
+    )
+)
 SPANS = "Ann NNP B-PER\nLee NNP I-PER\nleft VBD O\n\nIn IN O\nRome NNP B-LOC\n"
 SIDE_FILES = {"templates": "U0:%x[0,0]\nU1:%x[-1,1]/%x[0,1]\nB\n", "costs": "a b 3\n"}
 # The command that trains each kind of model, and its data.
 KINDS = {
+    "tok": ("tok", SPACED),
     "pos": ("pos", TREES),
     "spans": ("seq", SPANS),
     "templates": ("seq --templates templates", SPANS),

@@ -69,6 +69,8 @@ def test_a_string_is_running_text(tagger):
     assert [word.form for word in found[0]] == ["Dogs", "bark", ",", "I", "hear", "."]
     assert all(s.text[w.start : w.end] == w.form and w.upos for s in found[1:] + found for w in s)
     assert len(tagger.annotate(" \n")) == 0
+    (sentence,) = tagger.annotate("The U.S. is well-known - to me.")
+    assert "|".join(word.form for word in sentence) == "The|U.S.|is|well-known|-|to|me|."
 
 
 @pytest.mark.parametrize("format", ["raw", "raw-lines"])

@@ -19,7 +19,7 @@ from slpy.tasks.tokenising.pieces import Pieces, hashed
 from slpy.tasks.tokenising.scorer import Cases, Lesson, Scorer
 from slpy.tasks.tokenising.vocabulary import Vocabulary, folds_of
 
-WHOLE, SUFFIX, PREFIX = _SIDES = ("whole", "suffix", "prefix")
+WHOLE, SUFFIX, PREFIX, INFIX = _SIDES = ("whole", "suffix", "prefix", "infix")
 # A rule that training shows with so many stems is tried on new ones.
 _PRODUCTIVE = 2
 _DEFAULTS = Defaults(C=0.5, tol=0.05, epochs=50)
@@ -42,6 +42,9 @@ class Rule(NamedTuple):
 
     def stem(self, token: str) -> str:
         size = len(self.affix)
+        if self.side == INFIX:
+            start = folded(token).find(self.affix, 1)
+            return token[:start] + token[start + size :]
         return token[size:] if self.side == PREFIX else token[:-size]
 
     def apply(self, token: str) -> list[str]:
@@ -49,13 +52,13 @@ class Rule(NamedTuple):
         words, stem = list(self.words), self.stem(token)
         if token.isupper() and len(token) > 1:
             words = [word.upper() for word in words]
-        elif token[0].isupper() and self.side != SUFFIX:
+        elif token[0].isupper() and self.side in (WHOLE, PREFIX):
             words[0] = words[0].capitalize()
         if self.side == PREFIX:
             words[-1] += stem
         else:
             words[0] = stem + words[0]
-        if "".join(self.words) == self.affix and sum(map(len, words)) == len(token):
+        if folded("".join(words)) == folded(token):
             words = [token[a:b] for a, b in pairwise(accumulate(map(len, words), initial=0))]
         words = list(map(as_form, words))
         return words if all(words) else [token]
@@ -149,6 +152,7 @@ class Splitter:
             keys += [(SUFFIX, word[-size:]) for size in sizes]
         if word.startswith(self._affixes[PREFIX]):
             keys += [(PREFIX, word[:size]) for size in sizes]
+        keys += [(INFIX, affix) for affix in self._affixes[INFIX] if affix in word[1:]]
         return [number for key in keys for number in self._by_affix.get(key, ())]
 
     @cached_property
@@ -205,7 +209,9 @@ def _rules(analyses: Iterable[tuple[str, tuple[str, ...]]]) -> list[Rule]:
 
 
 def _affix_rules(token: str, words: tuple[str, ...]) -> list[Rule]:
-    rules = []
+    rules, rest = [], "".join(words[1:])
+    if not rest.isalpha() and rest in token[1:]:  # as Armenian puts its question mark on a vowel
+        rules += [r for r in [Rule(INFIX, rest, ("", *words[1:]))] if r.stem(token) == words[0]]
     if 0 < (size := _shared(token, words[0])) < len(token):
         rules.append(Rule(SUFFIX, token[size:], (words[0][size:], *words[1:])))
     if 0 < (size := _shared(token[::-1], words[-1][::-1])) < len(token):
