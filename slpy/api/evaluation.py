@@ -9,6 +9,7 @@ from slpy.api.estimators.base import load
 from slpy.api.estimators.built_in import BuiltIn
 from slpy.base.errors import UsageError
 from slpy.base.wording import either, flag
+from slpy.data.confidence import are_probabilities
 from slpy.data.corpus import Corpus
 from slpy.data.from_python.arguments import checked_corpus
 from slpy.data.kinds import CHOSEN, TAG_COLUMNS, Naming, Unit
@@ -50,7 +51,9 @@ def evaluate(
     if predicted is None and model is None and task == "seq":
         strict = options.pop("strict", None)
         _refuse({"compare": compare, **options}, "on one file, whose last two columns are scored")
-        scores: Evaluation = TASKS[task].part("metrics:compare_last_columns")(gold, strict)
+        scores: Evaluation = TASKS[task].part("metrics:compare_last_columns")(
+            _without_confidences(gold), strict
+        )
         return scores
     if predicted is None or model is not None:
         raise UsageError(
@@ -127,6 +130,18 @@ def _refuse(options: dict[str, Any], why: str) -> None:
             raise UsageError(f"{flag(name)} has no effect {why}")
 
 
+def _without_confidences(corpus: Corpus) -> Corpus:
+    """Where columns go by number, the answers are the last ones but for their probabilities."""
+    names = list(corpus.columns)
+    while len(names) > 1 and names[-1].isdigit():
+        if not are_probabilities(corpus.columns[names[-1]].strings):
+            break
+        names.pop()
+    if len(names) == len(corpus.columns):
+        return corpus
+    return replace(corpus, columns={name: corpus.columns[name] for name in names})
+
+
 def _predicted_tasks(gold: Corpus, predicted: Corpus) -> list[TaskEntry]:
     """In the order in which they annotate. Of a file, all that both corpora have counts."""
     if CHOSEN in predicted.answers or gold.unit is Unit.LIST:
@@ -146,7 +161,7 @@ def _compared(
 ) -> Evaluation:
     """Each option goes to the tasks that take it. The last task gives the main score."""
     takers = {f.name: task for task in tasks for f in task.options.fields_for("evaluate")}
-    parts = []
+    parts, predicted = [], _without_confidences(predicted)
     for task in tasks:
         own = {name: x for name, x in options.items() if takers.get(name, task) is task}
         checked = task.options.given_to("evaluate", **own)

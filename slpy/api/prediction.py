@@ -72,6 +72,8 @@ def predict(
     entry = task_entry(task or trained.task)
     checked, nbest = entry.options.given_to("predict", **options), options.get("nbest")
     if nbest is not None:
+        if options.get("confidence"):
+            raise UsageError(f"{flag('confidence', True)} has no effect with {flag('nbest')}")
         if output_format not in (None, "jsonl"):
             raise UsageError(
                 f"{flag('nbest')} writes JSON Lines, not {flag('output_format', output_format)}"

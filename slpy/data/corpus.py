@@ -17,6 +17,7 @@ from slpy.base.arrays import Doubles, Offsets, run_members, run_of
 from slpy.base.errors import DataError
 from slpy.data import misc
 from slpy.data.column import BLANK, Column, LazyColumns, Vectors, join_offsets
+from slpy.data.confidence import SPAN, Confidences
 from slpy.data.kinds import CONLLU_COLUMNS, Naming, Unit
 from slpy.data.origin import Origin
 from slpy.data.roles import Roles
@@ -46,6 +47,8 @@ class Corpus:
     origin: Origin = field(default_factory=Origin)
     # What models have predicted, under the names of their targets.
     answers: Answers = field(default_factory=dict)
+    # How sure they were, where that was asked for.
+    confidences: Confidences = field(default_factory=dict)
     # [group]: how much each counts in training, where the file says.
     weights: Doubles | None = None
     roles: Roles = field(default_factory=Roles)
@@ -131,7 +134,9 @@ class Corpus:
         names = {**dict.fromkeys(self.columns), **new}
         return replace(self, columns=LazyColumns(names, partial(_newest, new, self.columns)))
 
-    def with_answers(self, answers: Answers, other_name: str) -> "Corpus":
+    def with_answers(
+        self, answers: Answers, other_name: str, confidences: Confidences | None = None
+    ) -> "Corpus":
         """An answer replaces the column or attribute of its name, or else becomes `other_name`."""
         new: dict[str, Column] = {}
         is_named = self.naming in (Naming.CONLLU, Naming.LOOSE)
@@ -141,7 +146,13 @@ class Corpus:
                 new[name if is_own else (is_named and self.roles.label) or other_name] = column
         if any(map(misc.key_of, answers)):
             new["misc"] = with_attributes(new.get("misc") or self.columns.get("misc"), answers)
-        return replace(self.with_columns(new), answers={**self.answers, **answers})
+        stale = {*answers, SPAN} if answers.keys() & self.confidences.keys() else set()
+        kept = {name: values for name, values in self.confidences.items() if name not in stale}
+        return replace(
+            self.with_columns(new),
+            answers={**self.answers, **answers},
+            confidences={**kept, **(confidences or {})},
+        )
 
     def take(self, groups: Offsets) -> "Corpus":
         rows, offsets = run_members(self.offsets, groups)
@@ -153,6 +164,7 @@ class Corpus:
             weights=None if self.weights is None else self.weights[groups],
             origin=self.origin.take(rows, groups),
             answers={name: column.take(rows) for name, column in self.answers.items()},
+            confidences={name: values[rows] for name, values in self.confidences.items()},
             spelling=self.spelling and self.spelling.take(groups),
         )
 
@@ -173,6 +185,11 @@ class Corpus:
             origin=Origin.join([part.origin for part in parts]),
             answers={
                 name: _join_column([p.answers for p in parts], name) for name in first.answers
+            },
+            confidences={
+                name: np.concatenate([p.confidences[name] for p in parts])
+                for name in first.confidences
+                if all(name in p.confidences for p in parts)
             },
             spelling=_join_spellings(parts),
         )

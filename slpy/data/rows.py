@@ -11,6 +11,7 @@ import numpy as np
 from slpy.base.arrays import Offsets
 from slpy.base.printable import printable
 from slpy.data.column import BLANK, Column, Vectors
+from slpy.data.confidence import Confidences
 from slpy.data.entities import Span, spans_of
 from slpy.data.kinds import CONLLU_COLUMNS, Unit
 from slpy.data.surface import Surface
@@ -23,6 +24,8 @@ class _Corpus(Protocol):
     def offsets(self) -> Offsets: ...
     @property
     def columns(self) -> Mapping[str, Column]: ...
+    @property
+    def confidences(self) -> Confidences: ...
     @property
     def vectors(self) -> Vectors | None: ...
     @property
@@ -63,6 +66,11 @@ class Row:
         if name not in self.corpus.columns:
             raise AttributeError(f"no column {name!r}; there are {', '.join(self.corpus.columns)}")
         return self[name]
+
+    @property
+    def confidences(self) -> dict[str, float]:
+        """The probability of each of its answers, by name, after `annotate(confidence=True)`."""
+        return {name: float(values[self.index]) for name, values in self.corpus.confidences.items()}
 
     @property
     def features(self) -> dict[str, float]:

@@ -79,7 +79,7 @@ class Schema:
         if corpus.vectors:
             self.matrix.check(corpus.vectors.matrix)
         columns = {name: corpus.columns[self.source(corpus, name)] for name in self.inputs}
-        return replace(corpus, columns=columns, answers={})
+        return replace(corpus, columns=columns, answers={}, confidences={})
 
     def source(self, corpus: Corpus, name: str) -> str:
         """The corpus's name for one of the inputs."""

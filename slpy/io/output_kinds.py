@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 
+from slpy.data.confidence import CONFIDENCE, without_last_probabilities
 from slpy.data.kinds import CONLLU_COLUMNS
 from slpy.io.detection import format_class
 from slpy.io.formats.base import Sample, mostly
@@ -99,8 +100,11 @@ def _is_data(format: str, start: bytes, labels: frozenset[str], head: bytes, pat
     new = Sample.of(path, start)
     if b"\0" in head or not old.filled:
         return False
+    if format in ("columns", "table"):
+        old, new = (Sample(path, [*map(without_last_probabilities, s.lines)]) for s in (old, new))
     if format == "labels":
-        known = labels.union(new.lines)
+        known = labels.union(map(without_last_probabilities, new.lines))
+        known |= {line for line in old.lines if without_last_probabilities(line) in known}
         return mostly(lambda line: line in known or not re.search(r"[\s,;]", line), old.filled)
     if format == "table" and _same_row(old.lines[0], "".join(new.lines[:1]), labels):
         return True
@@ -151,7 +155,7 @@ def _same_row(old: str, new: str, labels: frozenset[str]) -> bool:
 def _is_like_jsonl(old: Sample, new: Sample) -> bool:
     """The objects hold nothing but answers and what the output's hold."""
     keys = _keys(old.filled[0])
-    expected = {*CONLLU_COLUMNS, "label", "candidates", *_keys("".join(new.filled[:1]))}
+    expected = {*CONLLU_COLUMNS, "label", "candidates", CONFIDENCE, *_keys("".join(new.filled[:1]))}
     return bool(keys) and all(key in expected or key.isdigit() for key in keys)
 
 

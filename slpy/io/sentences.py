@@ -15,6 +15,7 @@ from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Answers, Corpus, with_attributes
 from slpy.data.kinds import CONLLU_COLUMNS
 from slpy.data.misc import key_of
+from slpy.io import confidences
 from slpy.io.slices import Slices, endings, weave
 from slpy.io.spacing import OPENING_COMMENTS, Tokens, merged
 
@@ -52,6 +53,7 @@ def write_conllu(corpus: Corpus, answers: Answers, sentences_before: int = 0) ->
 
 def write_columns(corpus: Corpus, answers: Answers) -> bytes:
     """The word and the answers; trees as Malt-TAB. For vectors, the answers alone."""
+    answers, sure = confidences.split(answers)
     if corpus.vectors:
         columns = dict(answers)
     elif answers and "head" not in answers:
@@ -59,7 +61,8 @@ def write_columns(corpus: Corpus, answers: Answers) -> bytes:
     else:
         columns = _malt_tab(corpus, answers)
     check_cells(corpus, columns, "columns")
-    parts = [part for column in columns.values() for part in (b"\t", Slices.of(column))]
+    cells = [*columns.values(), *sure.values()]
+    parts = [part for column in cells for part in (b"\t", Slices.of(column))]
     return weave(*parts[1:], endings(corpus.offsets, "\n", "\n\n")).data
 
 

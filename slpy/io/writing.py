@@ -14,7 +14,7 @@ from slpy.data.column import Column
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.entities import spans_of
 from slpy.data.kinds import CHOSEN, LABEL, Naming, Unit
-from slpy.io import sentences
+from slpy.io import confidences, sentences
 from slpy.io.blank_lines import lined_up
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import EditableFormat
@@ -32,16 +32,17 @@ def render(corpus: Corpus, output_format: str | None = None, header: bool = True
     output_format = output_format or usual_format(corpus)
     check_output_format(corpus, output_format)
     _check_encodable(corpus.answers)
+    answers = confidences.with_confidences(corpus, output_format)
     chunks = [chunk for chunk, _ in corpus.origin.chunks]
     if chunks and _is_edited_in_place(chunks[0], output_format):
-        return b"".join(_edited(corpus, header))
+        return b"".join(_edited(corpus, answers, header))
     if output_format == "spans":
         spelled = corpus if corpus.spelling else _as_spelled(corpus)
-        return _write_spans(replace(spelled, answers=corpus.answers))
+        return _write_spans(replace(spelled, answers=corpus.answers), answers)
     if output_format == "conllu":
         before = chunks[0].sentences_before if chunks else 0
-        return sentences.write_conllu(_as_spelled(corpus), corpus.answers, before)
-    data = _WRITERS[output_format](_as_spelled(corpus), corpus.answers)
+        return sentences.write_conllu(_as_spelled(corpus), answers, before)
+    data = _WRITERS[output_format](_as_spelled(corpus), answers)
     empty = b'{"label": null}' if output_format == "jsonl" else b""
     return lined_up(data, empty, corpus) if corpus.answers else data
 
@@ -104,8 +105,8 @@ def _is_edited_in_place(chunk: Chunk, output_format: str) -> bool:
     return is_own and isinstance(chunk.reader, EditableFormat)
 
 
-def _edited(corpus: Corpus, header: bool) -> Iterator[bytes]:
-    start, answers = 0, corpus.answers
+def _edited(corpus: Corpus, answers: Answers, header: bool) -> Iterator[bytes]:
+    start = 0
     for chunk, groups in _excerpts(corpus):
         assert isinstance(chunk.reader, EditableFormat)
         part = chunk if groups is None else _cut(chunk, *chunk.reader.group_lines(chunk), groups)
@@ -161,7 +162,8 @@ def _write_labels(corpus: Corpus, answers: Answers) -> bytes:
     if corpus.unit is Unit.LIST:
         return "".join(f"{place}\n" for place in _choices(corpus, answers)).encode()
     sentences.check_cells(corpus, answers, "a line")
-    return _write_lines(answers[LABEL])
+    cells = [part for column in answers.values() for part in (b"\t", Slices.of(column))]
+    return weave(*cells[1:], b"\n").data
 
 
 def _choices(corpus: Corpus, answers: Answers) -> list[int]:
@@ -174,6 +176,7 @@ def _write_jsonl(corpus: Corpus, answers: Answers) -> bytes:
     if corpus.unit is Unit.LIST:
         return json_lines({LABEL: place} for place in _choices(corpus, answers))
     is_sentence = corpus.unit is Unit.SENTENCE
+    answers, sure = confidences.split(answers)
     columns = dict(answers or corpus.columns)
     if is_sentence and answers and not corpus.vectors:
         columns = {"form": sentences.words_of(corpus), **answers}
@@ -183,16 +186,19 @@ def _write_jsonl(corpus: Corpus, answers: Answers) -> bytes:
         records = [{name: cells[name][start:end] for name in cells} for start, end in bounds]
     else:
         records = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+    confidences.put_in_records(corpus, records, sure)
     return json_lines(records)
 
 
-def _write_spans(corpus: Corpus) -> bytes:
+def _write_spans(corpus: Corpus, answers: Answers) -> bytes:
     if not corpus.n_rows:
         return b""
-    pairs = zip(corpus.surface.texts, spans_of(corpus.span_labels, corpus.surface), strict=True)
-    return json_lines(
-        {"text": text, "spans": [s._asdict() for s in spans]} for text, spans in pairs
-    )
+    records, (_, sure) = [], confidences.split(answers)
+    for group, spans in enumerate(spans_of(corpus.span_labels, corpus.surface)):
+        items = [span._asdict() for span in spans]
+        confidences.put_in_spans(corpus, group, spans, items, sure)
+        records.append({"text": corpus.surface.texts[group], "spans": items})
+    return json_lines(records)
 
 
 def _json_cells(column: Column, numeric: bool) -> list[object]:

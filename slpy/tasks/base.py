@@ -9,6 +9,7 @@ import numpy as np
 
 from slpy.base.arrays import Doubles
 from slpy.data.column import Column
+from slpy.data.confidence import Confidences
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.diagnostics.inputs import warn_of_untagged
 from slpy.data.kinds import PREDICTED, Naming
@@ -44,9 +45,17 @@ class Model(StoredModel, Generic[OptionsType]):
     keeps_tokens = True
 
     def annotate(self, corpus: Corpus, options: OptionsType | None = None) -> Corpus:
-        """A new corpus, with the answers put in."""
-        answers = self.predict(corpus, options)
-        return with_answers(TASKS[self.task], self.schema.bound(corpus), answers)
+        """A new corpus, with the answers put in, and their confidences if the options ask."""
+        confidences: Confidences
+        if options is None or not getattr(options, "confidence", None):
+            answers, confidences = self.predict(corpus, options), {}
+        elif corpus.n_rows:
+            inputs = self.inputs_of(corpus, options)
+            answers, confidences = self.decode_with_confidence(inputs, options)
+        else:
+            answers = self.predict(corpus, options)
+            confidences = {name: np.empty(0) for name in answers}
+        return with_answers(TASKS[self.task], self.schema.bound(corpus), answers, confidences)
 
     def given(self, corpus: Corpus, options: Options) -> Corpus:
         """The corpus as the options of `predict` or `evaluate` say that it is laid out."""
@@ -72,6 +81,12 @@ class Model(StoredModel, Generic[OptionsType]):
     @abstractmethod
     def decode(self, inputs: Corpus, options: OptionsType) -> Answers:
         """A column for each of `answer_names`. There is at least one row."""
+
+    def decode_with_confidence(
+        self, inputs: Corpus, options: OptionsType
+    ) -> tuple[Answers, Confidences]:
+        """For a task whose options have `confidence`: what `decode` gives, and how sure it is."""
+        raise NotImplementedError
 
     def decode_nbest(
         self, inputs: Corpus, count: int, options: OptionsType
@@ -105,11 +120,13 @@ class Model(StoredModel, Generic[OptionsType]):
         return ()
 
 
-def with_answers(task: TaskEntry, corpus: Corpus, answers: Answers) -> Corpus:
+def with_answers(
+    task: TaskEntry, corpus: Corpus, answers: Answers, confidences: Confidences | None = None
+) -> Corpus:
     corpus = as_unit(corpus, task.unit)
     origin = replace(corpus.origin, output_format=answers_format(task, corpus))
     column = PREDICTED if corpus.naming is Naming.HEADER else task.answer_column
-    return replace(corpus, origin=origin).with_answers(answers, column)
+    return replace(corpus, origin=origin).with_answers(answers, column, confidences)
 
 
 def answers_format(task: TaskEntry, corpus: Corpus) -> str:

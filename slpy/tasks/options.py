@@ -32,6 +32,10 @@ def nbest_option() -> Any:
     return option(Kind.NBEST, predict="Write the K best answers with their scores, as JSON Lines.")
 
 
+def confidence_option() -> Any:
+    return option(Kind.SWITCH, predict="Write the probability of each answer beside it.")
+
+
 def no_scale_option() -> Any:
     return option(Kind.SWITCH, train="Use feature values as they are: the textbook objective.")
 

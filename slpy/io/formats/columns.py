@@ -11,6 +11,7 @@ import numpy as np
 from slpy.base.arrays import Offsets
 from slpy.data.checks import columns_phrase, first_true, is_whole_number
 from slpy.data.column import BLANK, Column, LazyColumns
+from slpy.data.confidence import are_probabilities
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import Naming
 from slpy.data.roles import Roles
@@ -39,7 +40,9 @@ class Columns(EditableFormat):
         super().__init__(sample, options)
         self.at_tabs, cells = _sample_cells(sample)
         self.width = _usual_width(cells)
-        self.is_malt = options.malt_tab or (_may_be_malt(options) and _has_heads(cells))
+        self.malt_width = _width_before_confidences(cells, self.width)
+        trees = [line[: self.malt_width] for line in cells]
+        self.is_malt = options.malt_tab or (_may_be_malt(options) and _has_heads(trees))
         self.naming = Naming.LOOSE if self.is_malt else Naming.NUMBERS
         whole = [line for line in cells if len(line) == self.width]
         self.is_numbered = _count_up(cells)
@@ -101,9 +104,8 @@ class Columns(EditableFormat):
         names = [str(number) for number in range(1, self.width + 1)]
         if self.is_malt and len(rows):
             self._check_malt_width(chunk, int(rows[0]))
-        if self.is_malt:
-            names = list(_MALT_TAB[: self.width])
-        columns = LazyColumns(names, partial(_column, cells, names))
+        shown = list(_MALT_TAB[: self.malt_width]) if self.is_malt else names
+        columns = LazyColumns(shown, partial(_column, cells, shown + names[len(shown) :]))
         return replace(chunk.make_corpus(rows, offsets, columns), roles=self.roles)
 
     def _tokens(self, lines: Slices) -> tuple[Offsets, Offsets]:
@@ -134,7 +136,7 @@ class Columns(EditableFormat):
         return among.compress(is_blank)
 
     def _check_malt_width(self, chunk: Chunk, line: int) -> None:
-        if self.width > len(_MALT_TAB) or (self.options.labelled and self.width < 3):
+        if self.malt_width > len(_MALT_TAB) or (self.options.labelled and self.width < 3):
             raise chunk.error(
                 line,
                 f"found {columns_phrase(self.width)}, expected the 3 or 4 of Malt-TAB "
@@ -217,6 +219,14 @@ def _roles(cells: list[list[str]], is_numbered: bool) -> Roles:
 
 def _usual_width(cells: list[list[str]]) -> int:
     return Counter(map(len, cells)).most_common(1)[0][0] if cells else 1
+
+
+def _width_before_confidences(cells: list[list[str]], width: int) -> int:
+    """Of Malt-TAB, after whose heads and relations a parser may have put their probabilities."""
+    whole = [line for line in cells if len(line) == width]
+    while width > 3 and are_probabilities(line[width - 1] for line in whole):
+        width -= 1
+    return width
 
 
 def _has_sentence_break(lines: list[str]) -> bool:

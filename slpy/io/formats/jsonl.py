@@ -13,6 +13,7 @@ from slpy.base.errors import DataError
 from slpy.base.messages import note, warn
 from slpy.base.printable import quote
 from slpy.data.column import BLANK, Column
+from slpy.data.confidence import CONFIDENCE
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.entities import Span, iob2_labels, spans_of
 from slpy.data.kinds import CONLLU_COLUMNS, LABEL, PREDICTED, Naming, Unit
@@ -21,6 +22,7 @@ from slpy.data.passages import text_corpus
 from slpy.data.roles import Roles
 from slpy.data.spans import is_span_label
 from slpy.data.surface import LazySurface, Surface
+from slpy.io import confidences
 from slpy.io import json_records as records
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import EditableFormat, Sample
@@ -48,6 +50,7 @@ class Jsonl(EditableFormat):
             key: None for first in firsts for key, x in first.items() if x and records.is_cells(x)
         }
         keys = {key: None for first in firsts for key in first}
+        lists.pop(CONFIDENCE, None)
         self.word_key = next((key for key in (*records.WORD_KEYS, "1") if key in lists), None)
         self.word_key = self.word_key or ("tokens" if "tokens" in keys else None)
         self.span_key = next(filter(None, map(records.span_key, firsts)), None)
@@ -63,7 +66,7 @@ class Jsonl(EditableFormat):
     def _choose_cells(self, keys: list[str]) -> None:
         """Beside a text, keys such as `id` and `label_text` are read only if they are named."""
         named = [key for key in self.options.named_columns if key in keys]
-        if "text" in keys or keys == [LABEL]:
+        if "text" in keys or keys in ([LABEL], [LABEL, CONFIDENCE]):
             usual = [key for key in keys if key in ("text", PREDICTED)]
             self.keys = list(dict.fromkeys([*usual, *(named if {*named} - {"text"} else [LABEL])]))
         else:
@@ -204,6 +207,9 @@ class Jsonl(EditableFormat):
     def write_back(self, chunk: Chunk, answers: Answers, header: bool) -> bytes:
         corpus, found = chunk.verbatim, _records(chunk)
         own = [found[line] for line in chunk.rows()[corpus.offsets[:-1]].tolist()]
+        answers, sure = confidences.split(answers)
+        if sure and CONFIDENCE in self.keys:
+            raise DataError(f'{corpus.start}: there is a key "{CONFIDENCE}" already; rename it')
         for name, column in answers.items():
             if self.unit is Unit.EXAMPLE:
                 key = PREDICTED if self.naming is Naming.HEADER else LABEL
@@ -217,16 +223,19 @@ class Jsonl(EditableFormat):
                 and name not in CONLLU_COLUMNS
                 and all(map(is_span_label, column.strings))
             ):
-                self._put_spans(corpus, own, column)
+                self._put_spans(corpus, own, column, sure)
             else:
                 self._put_lists(corpus, own, name, column)
+        confidences.put_in_records(corpus, own, sure)
         return records.json_lines(found.values())
 
-    def _put_spans(self, corpus: Corpus, own: list[Record], labels: Column) -> None:
-        for record, spans in zip(own, spans_of(labels, corpus.surface), strict=True):
+    def _put_spans(self, corpus: Corpus, own: list[Record], labels: Column, sure: Answers) -> None:
+        for group, spans in enumerate(spans_of(labels, corpus.surface)):
+            record = own[group]
             key = records.span_key(record) or self.span_key or "spans"
             words = records.given_tokens(record, self.word_key)[1] if self.word_key else None
             record[key] = records.spelled_spans(spans, key, words)
+            confidences.put_in_spans(corpus, group, spans, record[key], sure)
 
     def _put_lists(self, corpus: Corpus, own: list[Record], name: str, labels: Column) -> None:
         """An answer that has no key of its own takes the place of the file's labels."""

@@ -17,8 +17,10 @@ from slpy.base.printable import quote
 from slpy.base.wording import flag
 from slpy.data.checks import columns_phrase, is_whole_number
 from slpy.data.column import Column
+from slpy.data.confidence import CONFIDENCE
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import PREDICTED, Naming, Unit
+from slpy.io import confidences
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import EditableFormat, Sample
 from slpy.io.formats.formulas import as_text_cell, from_text_cell
@@ -222,17 +224,22 @@ class Table(EditableFormat):
         )
 
     def write_back(self, chunk: Chunk, answers: Answers, header: bool) -> bytes:
-        if answers and PREDICTED in self.names:
-            raise DataError(
-                f"{chunk.name}:{self.header_start + 1}: there is a column {PREDICTED!r} already; "
-                "rename or remove it"
-            )
+        answers, sure = confidences.split(answers)
+        for name, is_added in (PREDICTED, answers), (CONFIDENCE, sure):
+            if is_added and name in self.names:
+                raise DataError(
+                    f"{chunk.name}:{self.header_start + 1}: there is a column {name!r} already; "
+                    "rename or remove it"
+                )
         lines, records = self._body(chunk)
         mark, added, title = self.delimiter, [""] * len(records), ""
         if answers:
             (labels,) = answers.values()
             added = labels.map(lambda label: mark + self._quote(as_text_cell(label))).cells()
             title = mark + PREDICTED
+        for column in sure.values():
+            added = list(map(mark.join, zip(added, column.map(self._quote).cells(), strict=True)))
+            title += mark + CONFIDENCE
         texts, done = [], self._body_start(chunk)
         if header and self.header:
             texts.append(self.header + title + mark * (self.full_width - len(self.names)))
