@@ -10,6 +10,8 @@ FOUND_SENTENCE_TOKENS = 1_000
 COMBINING_MARKS = 1_000
 TREE_DEPTH = 1_000
 TAGS = 4_096
+# Combinations of the labels of several targets.
+JOINT_TAGS = 28_000
 # A sentence's tokens times the tags.
 LATTICE_CELLS = 2**27
 # A sentence's tokens times the length of its n-best list.

@@ -43,9 +43,7 @@ class Layout:
     def for_training(cls, items: Items, gold: Ids, prior: Weights, rare_below: int) -> Self:
         """Room for what these items can teach, and for the prior, which may be `Weights.zero`."""
         counts = rows.count_features(items.features, prior.n_features)
-        most_rows = FULL_ROW_WEIGHTS // rows.row_width(prior.n_labels)
-        if np.count_nonzero(counts >= rare_below) > most_rows:
-            rare_below = int(np.sort(counts)[-most_rows - 1]) + 1
+        rare_below = _affordable(rare_below, counts, prior.n_labels)
         offsets, labels = rows.labels_seen(
             items.offsets,
             items.features,
@@ -77,8 +75,59 @@ class Layout:
     def vector(self, weights: Weights) -> Floats:
         """The weights that this layout was made for, laid out. It is never empty."""
         w = zero_weights(max(self.size, 1))
-        rows.fill_rows(w, *self._placement, weights.offsets, weights.labels, weights.values)
+        self.fill(w, weights)
         return w
+
+    def fill(self, w: Floats, weights: Weights) -> None:
+        """The same, into zeros."""
+        rows.fill_rows(w, *self._placement, weights.offsets, weights.labels, weights.values)
 
     def weights(self, w: Floats) -> Weights:
         return Weights(self.n_labels, *rows.read_rows(w, *self._placement, self.n_labels))
+
+
+class TagsSeen:
+    """The tags that each feature was seen with, from which to lay out weights for their parts.
+
+    `parts` are each tag's, as offsets and numbers. A layout also has room for its `prior`.
+    """
+
+    def __init__(self, items: Items, gold: Ids, n_tags: int, n_features: int) -> None:
+        self._items, self._gold, self._none = items, gold, Weights.zero(n_features, n_tags)
+        self._counts = rows.count_features(items.features, n_features)
+
+    def dense_layout(self, parts: tuple[Offsets, Ids], prior: Weights, rare_below: int) -> Layout:
+        """As `Layout.for_training`: only rare features have short rows."""
+        rare_below = _affordable(rare_below, self._counts, prior.n_labels)
+        is_rare = self._counts < rare_below
+        return self._layout(self._tags(rare_below), is_rare, ~is_rare, parts, prior)
+
+    def sparse_layout(self, parts: tuple[Offsets, Ids], prior: Weights, most_tags: int) -> Layout:
+        """Short rows alone, for the features that were seen with few tags."""
+        tags = self._tags(int(self._counts.max(initial=0)) + 1)
+        is_wanted = np.diff(tags[0]) <= most_tags
+        return self._layout(tags, is_wanted, np.zeros_like(is_wanted), parts, prior)
+
+    def _tags(self, rare_below: int) -> tuple[Offsets, ShortIds]:
+        (offsets, features, _), none = self._items, self._none
+        old = none.offsets, none.labels, none.n_labels
+        return rows.labels_seen(offsets, features, self._gold, self._counts, rare_below, *old)
+
+    @staticmethod
+    def _layout(
+        tags: tuple[Offsets, ShortIds],
+        is_wanted: Mask,
+        is_full: Mask,
+        parts: tuple[Offsets, Ids],
+        prior: Weights,
+    ) -> Layout:
+        old = prior.offsets, prior.labels, prior.n_labels
+        return Layout(prior.n_labels, is_full, *rows.parts_seen(*tags, is_wanted, *parts, *old))
+
+
+def _affordable(rare_below: int, counts: Offsets, n_labels: int) -> int:
+    """The same count, or a higher one if full rows would hold too many weights."""
+    most_rows = FULL_ROW_WEIGHTS // rows.row_width(n_labels)
+    if np.count_nonzero(counts >= rare_below) > most_rows:
+        return int(np.sort(counts)[-most_rows - 1]) + 1
+    return rare_below

@@ -51,6 +51,26 @@ class Weights:
     def n_features(self) -> int:
         return len(self.offsets) - 1
 
+    @classmethod
+    def gathered(
+        cls,
+        sources: Sequence[tuple["Weights", Ids | Offsets | None, Ids]],
+        n_features: int,
+        n_labels: int,
+    ) -> Self:
+        """Others' weights, each with its features' new numbers, if any, and its labels' or -1."""
+        cells, values = [np.empty(0, np.int64)], [np.empty(0, np.float32)]
+        for weights, new_features, new_labels in sources:
+            features = np.arange(weights.n_features) if new_features is None else new_features
+            rows = np.repeat(features.astype(np.int64), np.diff(weights.offsets))
+            labels = new_labels[weights.labels]
+            cells.append((rows * n_labels + labels)[labels >= 0])
+            values.append(weights.values[labels >= 0])
+        order = np.argsort(flat := np.concatenate(cells), kind="stable")
+        rows, labels = np.divmod(flat[order], max(n_labels, 1))
+        offsets = offsets_of(np.bincount(rows, minlength=n_features))
+        return cls(n_labels, offsets, labels.astype(np.uint16), np.concatenate(values)[order])
+
     def is_used(self) -> Mask:
         return self.offsets[1:] > self.offsets[:-1]
 

@@ -63,6 +63,7 @@ def _schema_of_version_1(task: str, format: str, model: dict[str, Any]) -> dict[
     if task in ("pos", "seq"):
         inputs = model["window"]["columns"] if "window" in model else []
         targets = [chain.pop("target") for chain in model["chains"]]
+        model["groups"] = [[target] for target in targets]
     elif task == "dep":
         inputs = ["form", *model["columns"]["use"]]
         targets = ["head", "deprel"] if model["relations"] else ["head"]

@@ -1,4 +1,7 @@
-from slpy.base.arrays import Ids
+from collections.abc import Sequence
 
-class CandidateViterbi:
-    def __init__(self, places: Ids) -> None: ...
+from slpy.base.arrays import Ids, Offsets, ShortIds
+
+def transition_tables(
+    views: Sequence[tuple[Ids, Offsets, ShortIds]], n_labels: int
+) -> tuple[Ids, Ids, Ids]: ...

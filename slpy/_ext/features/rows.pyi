@@ -12,6 +12,16 @@ def labels_seen(
     old_labels: ShortIds,
     n_labels: int,
 ) -> tuple[Offsets, ShortIds]: ...
+def parts_seen(
+    offsets: Offsets,
+    tags: ShortIds,
+    is_wanted: Mask,
+    part_offsets: Offsets,
+    parts: Ids,
+    old_offsets: Offsets,
+    old_parts: ShortIds,
+    n_parts: int,
+) -> tuple[Offsets, ShortIds]: ...
 def place_rows(
     is_full: Mask, offsets: Offsets, labels: ShortIds, width: int
 ) -> tuple[Ids, int, ShortIds]: ...

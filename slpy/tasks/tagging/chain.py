@@ -1,7 +1,7 @@
 """One target column's labels and weights: how they are learned, and how they label tokens."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -29,10 +29,16 @@ FULL_TRANSITION_SHARE = 1 / 8
 # Among more labels, small weights matter: without them, Latin FEATS lost a point on its dev file.
 COMPACTED_LABELS = 512
 
+# For each label, features by name with their weights.
+Strongest = dict[str, list[tuple[str, float]]]
+
 
 @dataclass(frozen=True)
 class Chain:
-    """A first-order chain: a labelling scores the sum of its emissions and its transitions."""
+    """A first-order chain: a labelling scores the sum of its emissions and its transitions.
+
+    It has one column and one block of emissions, where a JointChain has several.
+    """
 
     labels: list[str]
     # [feature, label]
@@ -59,6 +65,25 @@ class Chain:
             spans.find_scheme(labels, gold.ids_in(labels), offsets, self.scheme),
         )
 
+    @property
+    def label_sets(self) -> list[list[str]]:
+        return [self.labels]
+
+    @property
+    def n_labels(self) -> int:
+        return len(self.labels)
+
+    def column(self, column: int) -> Self:
+        return self
+
+    def strongest(
+        self, column: int, count: int, name_of: Callable[[int], str], sign: int
+    ) -> Strongest:
+        return self.emissions.strongest(count, self.labels, name_of, sign)
+
+    def is_used(self) -> Mask:
+        return self.emissions.is_used()
+
     def without_unused(self, kept: Mask) -> Self:
         return replace(self, emissions=self.emissions.without_unused(kept))
 
@@ -68,26 +93,37 @@ class Chain:
 
     @cached_property
     def w(self) -> Floats:
-        """The emission weights, laid out for what `bind` returns."""
+        """The emission weights, laid out for `layout`."""
         return self.layout.vector(self.emissions)
 
-    def bind(self, items: Items) -> Emissions:
-        return self.layout.bind(items)
+    def blocks(self) -> list[tuple[Layout, Floats]]:
+        return [(self.layout, self.w)]
 
-    def predict(self, emissions: Emissions, offsets: Offsets, fixed: Ids | None = None) -> Ids:
-        """[token]: the best labels. Where `fixed` is not -1, it is the only one allowed."""
-        return label_sentences(emissions, self.w, offsets, self.decoder(), fixed)
+    def predict(
+        self, blocks: Sequence[Emissions], offsets: Offsets, fixed: Ids | None = None
+    ) -> Ids:
+        """[token, column]: the best labels. Where `fixed` is not -1, it is the only one allowed."""
+        flat = None if fixed is None else fixed.reshape(-1)
+        return label_sentences(blocks[0], self.w, offsets, self.decoder(), flat)[:, None]
 
     def best(
-        self, emissions: Emissions, offsets: Offsets, count: int, fixed: Ids | None = None
+        self,
+        blocks: Sequence[Emissions],
+        offsets: Offsets,
+        column: int,
+        count: int,
+        fixed: Ids | None,
+        is_held: Mask,
     ) -> Iterator[list[tuple[Ids, float]]]:
-        """Each sentence's best label sequences with their scores."""
+        """Each sentence's best label sequences with their scores. Held tokens do not vary."""
+        if fixed is not None:
+            fixed = np.where(is_held[:, None], self.predict(blocks, offsets, fixed), -1)
         viterbi = self.viterbi()
         matrix = viterbi.set_transitions(self.transitions.values)
         for start, stop in pairwise(offsets.tolist()):
-            scores = emissions.scores(self.w, start, stop)
+            scores = blocks[0].scores(self.w, start, stop)
             if fixed is not None:
-                wanted = fixed[start:stop, None]
+                wanted = fixed[start:stop]
                 scores[(wanted >= 0) & (wanted != np.arange(len(self.labels)))] = -np.inf
             yield best_paths(viterbi, matrix, scores, count)
 
@@ -113,8 +149,7 @@ class Chain:
         labels = stored_strings(state["labels"])
         require(0 < len(labels) <= limits.TAGS and state["scheme"] in (None, *spans.SCHEMES))
         emissions = Weights.from_state(state["emissions"], n_features, len(labels))
-        transitions = Weights.from_state(state["transitions"], len(labels) + 1, len(labels))
-        require((np.diff(_cells(transitions)) > 0).all())
+        transitions = stored_transitions(state["transitions"], len(labels))
         return cls(labels, emissions, transitions, state["scheme"])
 
     @cached_property
@@ -139,7 +174,7 @@ class ChainTraining:
         has_transitions: bool,
     ) -> None:
         if has_transitions:
-            start = replace(start, transitions=_with_room(start.transitions, gold, offsets))
+            start = replace(start, transitions=with_room(start.transitions, gold, offsets))
         self.start = start
         # A user's own features may have any scale, so a weight's size says little.
         self._is_compacted = items.values is None and len(start.labels) <= COMPACTED_LABELS
@@ -153,12 +188,12 @@ class ChainTraining:
         return np.concatenate([emissions, self.start.transitions.values, np.zeros(1, np.float32)])
 
     def labeller(self, items: Items, offsets: Offsets) -> Callable[[Floats], Ids]:
-        """Labels other sentences under any weights."""
+        """Labels other sentences, [token, column], under any weights."""
         emissions, viterbi = self.layout.bind(items), self.start.viterbi()
 
         def label(w: Floats) -> Ids:
             viterbi.set_transitions(w[self.layout.size : -1])
-            return label_sentences(emissions, self._as_saved(w), offsets, viterbi)
+            return label_sentences(emissions, self._as_saved(w), offsets, viterbi)[:, None]
 
         return label
 
@@ -183,13 +218,19 @@ def check_lattice(corpus: Corpus, n_labels: int) -> None:
         )
 
 
+def stored_transitions(state: State, n_labels: int) -> Weights:
+    transitions = Weights.from_state(state, n_labels + 1, n_labels)
+    require(n_labels <= limits.TAGS and (np.diff(_cells(transitions)) > 0).all())
+    return transitions
+
+
 def _cells(transitions: Weights) -> Offsets:
     """Each weight's place in the flattened matrix."""
     rows = np.repeat(np.arange(transitions.n_features), np.diff(transitions.offsets))
     return rows * transitions.n_labels + transitions.labels
 
 
-def _with_room(old: Weights, gold: Ids, offsets: Offsets) -> Weights:
+def with_room(old: Weights, gold: Ids, offsets: Offsets) -> Weights:
     """Every transition gets a weight; among very many labels, only those that were seen."""
     n_labels = old.n_labels
     listed = np.full((n_labels + 1, n_labels), n_labels <= FULL_ROW_LABELS)

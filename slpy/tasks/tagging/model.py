@@ -1,4 +1,4 @@
-"""A tagger: one set of features, and a chain for each target column."""
+"""A tagger: one set of features, and chains over its target columns."""
 
 import threading
 from collections.abc import Collection, Mapping, Sequence
@@ -11,6 +11,7 @@ from slpy._ext.features.emission import Emissions
 from slpy.base.errors import DataError, UsageError
 from slpy.base.state import State, require
 from slpy.base.wording import flag
+from slpy.data.column import Column
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import LABEL, Unit
 from slpy.data.misc import column_name
@@ -25,7 +26,9 @@ from slpy.tasks.stored import NamedWeights
 from slpy.tasks.tagging import sentences
 from slpy.tasks.tagging.chain import Chain
 from slpy.tasks.tagging.columns import choose_targets
-from slpy.tasks.tagging.labelling import best_labels, label
+from slpy.tasks.tagging.grouping import Chains, Group
+from slpy.tasks.tagging.joint_chain import JointChain
+from slpy.tasks.tagging.labelling import Labelling
 from slpy.tasks.tagging.metrics import pair_columns, score_tags
 from slpy.tasks.tagging.options import TaggerOptions
 from slpy.tasks.tagging.scores import TokenScores
@@ -41,7 +44,7 @@ class TaggerModel(Model[TaggerOptions]):
         self,
         schema: Schema,
         features: WindowFeatures | NamedFeatures,
-        chains: dict[str, Chain],
+        chains: Chains,
         has_transitions: bool = True,
     ) -> None:
         self.schema, self.features, self.chains = schema, features, chains
@@ -67,25 +70,25 @@ class TaggerModel(Model[TaggerOptions]):
         return inputs.with_columns({target: found[name] for name, target in targets.items()})
 
     def decode(self, inputs: Corpus, options: TaggerOptions) -> Answers:
-        emissions = self._emissions(inputs)
-        return {
-            name: label(chain, inputs, emissions[name], inputs.columns.get(name))
-            for name, chain in self.chains.items()
-        }
+        answers: dict[str, Column] = {}
+        for columns, blocks in self._emissions(inputs).items():
+            answers |= Labelling(columns, self.chains[columns], inputs, blocks).answers()
+        return {name: answers[name] for name in self.schema.targets}
 
     def decode_nbest(
         self, inputs: Corpus, count: int, options: TaggerOptions
     ) -> list[list[Candidate]]:
         name = self.chosen_target(options.target)
-        emissions, kept = self._emissions(inputs)[name], inputs.columns.get(name)
-        return best_labels(self.chains[name], inputs, emissions, kept, count)
+        columns, _ = self._places[name]
+        blocks = self._emissions(inputs)[columns]
+        return Labelling(columns, self.chains[columns], inputs, blocks).best(name, count)
 
     def label_lists(self, lists: list[Any], target: str) -> list[list[str]] | None:
         """A quick way for sentences that are plain lists; None if they need a corpus."""
         labellers = vars(self._thread).setdefault("labellers", {})
         if target not in labellers:
             if isinstance(self.features, NamedFeatures):
-                labellers[target] = sentences.for_features(self.features, self.chains[target])
+                labellers[target] = sentences.for_features(self.features, self.chain_of(target))
             elif self.schema.inputs in (("form",), ("1",)):
                 labellers[target] = sentences.for_words(self._scores(self.features), target)
             else:
@@ -96,9 +99,9 @@ class TaggerModel(Model[TaggerOptions]):
     def chosen_target(self, given: Sequence[str] | None) -> str:
         """The first, unless another is named."""
         name, *others = map(column_name, given or self.schema.targets[:1])
-        if others or name not in self.chains:
+        if others or name not in self.schema.targets:
             raise UsageError(
-                f"{flag('target')} must be one of this model's: {', '.join(self.chains)}"
+                f"{flag('target')} must be one of this model's: {', '.join(self.schema.targets)}"
             )
         return name
 
@@ -123,13 +126,18 @@ class TaggerModel(Model[TaggerOptions]):
         return self.features.items(inputs.vectors)
 
     def without_unused_features(self) -> Self:
-        kept = np.logical_or.reduce([chain.emissions.is_used() for chain in self.chains.values()])
+        kept = np.logical_or.reduce([chain.is_used() for chain in self.chains.values()])
         chains = {name: chain.without_unused(kept) for name, chain in self.chains.items()}
         return type(self)(self.schema, self.features.take(kept), chains, self.has_transitions)
 
     @property
     def label_sets(self) -> Mapping[str, Sequence[str]]:
-        return {name: chain.labels for name, chain in self.chains.items()}
+        return {name: self.chains[key].label_sets[k] for name, (key, k) in self._places.items()}
+
+    def chain_of(self, target: str) -> Chain:
+        """Its own chain or, out of a joint one, the weights that it has to itself."""
+        columns, column = self._places[target]
+        return self.chains[columns].column(column)
 
     @property
     def feature_names(self) -> Collection[str]:
@@ -142,15 +150,17 @@ class TaggerModel(Model[TaggerOptions]):
         return self._seen.get(name, ())
 
     def describe(self) -> dict[str, Any]:
+        chains = {name: self.chain_of(name) for name in self.schema.targets}
         targets = {
             name: {
                 "labels": chain.labels,
                 "scheme": chain.scheme,
                 "weights": len(chain.emissions.values) + len(chain.transitions.values),
+                "joint_with": [other for other in self._places[name][0] if other != name],
             }
-            for name, chain in self.chains.items()
+            for name, chain in chains.items()
         }
-        learned = ", ".join(f"{_spoken(n)} ({_label_set(c)})" for n, c in self.chains.items())
+        learned = ", ".join(f"{_spoken(n)} ({_label_set(c)})" for n, c in chains.items())
         source = ", ".join(map(_spoken, self.schema.inputs)) or "the input's own features"
         summary = f"predicts {learned} from {source}, with {len(self.features):,} features"
         counts = {"use": list(self.schema.inputs), "features": len(self.features)}
@@ -158,22 +168,23 @@ class TaggerModel(Model[TaggerOptions]):
 
     def strongest(self, count: int, sign: int = 1) -> NamedWeights:
         return {
-            name: chain.emissions.strongest(count, chain.labels, self.features.name, sign)
-            for name, chain in self.chains.items()
+            name: self.chains[columns].strongest(column, count, self.features.name, sign)
+            for name, (columns, column) in self._places.items()
         }
 
     def transitions(self, count: int, sign: int = 1) -> NamedWeights:
         return {
-            name: chain.transitions.strongest(
-                count, chain.labels, [*chain.labels, "<start>"].__getitem__, sign
+            name: self.chain_of(name).transitions.strongest(
+                count, labels, [*labels, "<start>"].__getitem__, sign
             )
-            for name, chain in self.chains.items()
+            for name, labels in self.label_sets.items()
         }
 
     def state(self) -> State:
         return {
             "schema": self.schema.state(),
             "window" if self.schema.inputs else "named": self.features.state(),
+            "groups": list(self.chains),
             "chains": [chain.state() for chain in self.chains.values()],
             "has_transitions": self.has_transitions,
             "has_integer_labels": self.has_integer_labels,
@@ -188,18 +199,33 @@ class TaggerModel(Model[TaggerOptions]):
             require(tuple(features.columns) == schema.inputs and schema.word)
         else:
             features = NamedFeatures.from_state(state["named"])
-        parts = zip(schema.targets, state["chains"], strict=True)
-        chains = {name: Chain.from_state(part, len(features)) for name, part in parts}
+        groups = [tuple(columns) for columns in state["groups"]]
+        require(all(groups) and sorted(sum(groups, ())) == sorted({*schema.targets}))
+        chains: Chains = {
+            columns: JointChain.from_state(part, columns, len(features))
+            if len(columns) > 1
+            else Chain.from_state(part, len(features))
+            for columns, part in zip(groups, state["chains"], strict=True)
+        }
         model = cls(schema, features, chains, bool(state["has_transitions"]))
         model.has_integer_labels = state["has_integer_labels"] is True
         if model.has_integer_labels:
-            require([int(label) for chain in chains.values() for label in chain.labels])
+            require([int(label) for labels in model.label_sets.values() for label in labels])
         return model
 
-    def _emissions(self, inputs: Corpus) -> dict[str, Emissions]:
+    @property
+    def _places(self) -> dict[str, tuple[Group, int]]:
+        """For each target, its chain's columns and its position among them."""
+        found = {name: (key, k) for key in self.chains for k, name in enumerate(key)}
+        return {name: found[name] for name in self.schema.targets if name in found}
+
+    def _emissions(self, inputs: Corpus) -> dict[Group, list[Emissions]]:
         if isinstance(self.features, NamedFeatures):
             items = self.items(inputs)
-            return {name: chain.bind(items) for name, chain in self.chains.items()}
+            return {
+                columns: [layout.bind(items) for layout, _ in chain.blocks()]
+                for columns, chain in self.chains.items()
+            }
         return self._scores(self.features).emissions(inputs)
 
     def _scores(self, features: WindowFeatures) -> TokenScores:

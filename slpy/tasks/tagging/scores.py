@@ -4,13 +4,14 @@ Most templates look at a single word. Their weights are summed for each distinct
 distance from which it is seen, so a token costs a few rows and the lookups of its word pairs.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from slpy._ext.features.emission import Emissions
 from slpy._ext.features.rows import row_width
 from slpy._ext.features.window_scorer import Target, WindowScorer
+from slpy._ext.problems.joint_chain import WordTagger
 from slpy._ext.problems.labelling import WordLabeller
 from slpy.base import limits
 from slpy.base.errors import DataError
@@ -18,6 +19,7 @@ from slpy.data.corpus import Corpus
 from slpy.features.window import OUTSIDE, WindowFeatures
 from slpy.features.window_templates import Template
 from slpy.tasks.tagging.chain import Chain
+from slpy.tasks.tagging.joint_chain import AnyChain
 
 # When more strings than this have come by, the table starts afresh, so memory stays bounded.
 KEPT_STRINGS = 2**15
@@ -31,15 +33,19 @@ class TokenScores:
     Not to be shared between threads.
     """
 
-    def __init__(self, features: WindowFeatures, chains: Mapping[str, Chain]) -> None:
+    def __init__(
+        self, features: WindowFeatures, chains: Mapping[tuple[str, ...], AnyChain]
+    ) -> None:
         self.features, self.chains = features, chains
         groups = _by_distance(features)
-        if len(groups) * sum(row_width(len(c.labels)) for c in chains.values()) > MOST_SCORES:
+        blocks = {columns: chain.blocks() for columns, chain in chains.items()}
+        width = sum(row_width(layout.n_labels) for own in blocks.values() for layout, _ in own)
+        if len(groups) * width > MOST_SCORES:
             groups = {}
         summed = {template for group in groups.values() for template in group}
         self._targets = {
-            name: Target(chain.w, chain.layout.emissions(), chain.layout.emissions())
-            for name, chain in chains.items()
+            columns: [Target(w, layout.emissions(), layout.emissions()) for layout, w in own]
+            for columns, own in blocks.items()
         }
         self._scorer = WindowScorer(
             features.hasher(),
@@ -47,23 +53,28 @@ class TokenScores:
             [features.index_for(list(map(_centred, group))) for group in groups.values()],
             np.array(list(groups), np.int64),
             features.index_for([t for t in features.templates if t not in summed]),
-            list(self._targets.values()),
+            [target for targets in self._targets.values() for target in targets],
             KEPT_STRINGS,
         )
 
-    def emissions(self, corpus: Corpus) -> dict[str, Emissions]:
-        """Emission scores, [token, label], for each target. The next call overwrites them."""
+    def emissions(self, corpus: Corpus) -> dict[tuple[str, ...], list[Emissions]]:
+        """Emission scores, [token, label], for each chain's blocks. The next call overwrites them."""
         strings, cells = self.features.cells(corpus)
         if (len(OUTSIDE) + len(strings)) * MOST_SCORES > limits.WEIGHTS:
             raise DataError(f"{len(strings):,} different words are too many to tag in one call")
         self._scorer.bind(strings, corpus.offsets, cells)
-        return {name: target.emissions for name, target in self._targets.items()}
+        return {key: [t.emissions for t in targets] for key, targets in self._targets.items()}
 
-    def word_labeller(self, name: str) -> WordLabeller:
-        """For one target of a model that reads nothing but the words."""
+    def word_labeller(self, name: str) -> Callable[[list[str]], list[str]]:
+        """Labels a sentence for one target, in a model that reads nothing but the words."""
         (_,) = self.features.columns
-        chain = self.chains[name]
-        return WordLabeller(self._scorer, self._targets[name], chain.decoder(), chain.labels)
+        (columns,) = (columns for columns in self.chains if name in columns)
+        chain, targets = self.chains[columns], self._targets[columns]
+        if isinstance(chain, Chain):
+            return WordLabeller(self._scorer, targets[0], chain.decoder(), chain.labels).label
+        search, column = chain.search([t.emissions for t in targets]), columns.index(name)
+        labels = [tag[column] for tag in chain.tags.tags]
+        return WordTagger(self._scorer, search, chain.w, labels).label
 
 
 def _by_distance(features: WindowFeatures) -> dict[int, list[Template]]:

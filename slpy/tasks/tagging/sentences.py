@@ -26,7 +26,7 @@ ListLabeller = Callable[[list[Any]], list[list[str]] | None]
 
 
 def for_words(scores: TokenScores, target: str) -> ListLabeller:
-    label = scores.word_labeller(target).label
+    label = scores.word_labeller(target)
 
     def label_all(sentences: list[Any]) -> list[list[str]] | None:
         for words in sentences:
@@ -44,8 +44,8 @@ def for_features(features: NamedFeatures, chain: Chain) -> ListLabeller:
         lengths = list(map(len, sentences))
         if (items := _items(features, sentences)) is None:
             return None
-        ids = chain.predict(chain.bind(items), offsets_of([n for n in lengths if n]))
-        labels = list(map(chain.labels.__getitem__, ids.tolist()))
+        ids = chain.predict([chain.layout.bind(items)], offsets_of([n for n in lengths if n]))
+        labels = list(map(chain.labels.__getitem__, ids[:, 0].tolist()))
         return [labels[start:stop] for start, stop in pairwise([0, *accumulate(lengths)])]
 
     return label_all

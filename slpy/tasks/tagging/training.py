@@ -1,12 +1,15 @@
-"""From labelled sentences to features and a chain for each target."""
+"""From labelled sentences to features and chains over the targets."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
-from slpy.base.arrays import Floats
+from slpy.base import limits
+from slpy.base.arrays import Floats, Ids, Offsets
 from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import warn
 from slpy.base.wording import flag
@@ -35,14 +38,19 @@ from slpy.learn.trainer import Dev, Trainer
 from slpy.tasks.base import TrainingData
 from slpy.tasks.tagging.chain import Chain, ChainTraining, check_lattice
 from slpy.tasks.tagging.columns import choose_inputs, choose_targets, template_column
+from slpy.tasks.tagging.grouping import Chains, Group, groups, inherited, tags_of
+from slpy.tasks.tagging.joint_chain import AnyChain
+from slpy.tasks.tagging.joint_training import JointTraining, joined, useful_views
 from slpy.tasks.tagging.metrics import main_score
 from slpy.tasks.tagging.model import TaggerModel
 from slpy.tasks.tagging.options import TaggerOptions
+from slpy.tasks.tagging.tag_set import TagSet
 
 # With fewer tokens than this, a larger C did better on dev files.
 AMPLE_TOKENS = 200_000
 # A factor for C, and the gap past which dev accuracy stopped rising.
 _WINDOW_FEATURES = 1.2, 0.25
+_JOINT_TAGS = 1.0, 0.25
 _OWN_FEATURES = 1.0, 0.05
 
 
@@ -58,9 +66,9 @@ def train(
     start = _continued(init, corpus, options) if init else _untrained(corpus, options)
     schema, inputs = start.schema, start.schema.select(corpus)
     golds = {}
-    for name, old in start.chains.items():
-        golds[name] = respelled(corpus.columns[name].compact(), old.labels, corpus)
-        check_tags(corpus, name, golds[name], old.labels)
+    for name, old in start.label_sets.items():
+        golds[name] = respelled(corpus.columns[name].compact(), old, corpus)
+        check_tags(corpus, name, golds[name], old)
         refuse_leaks(inputs, golds[name])
     features: WindowFeatures | NamedFeatures
     if isinstance(start.features, NamedFeatures):
@@ -70,63 +78,100 @@ def train(
     else:
         features, items = start.features.extended(inputs)
     model = TaggerModel(schema, features, {}, start.has_transitions)
-    dev_golds, dev_items = {}, None
+    dev = None
     if data.dev:
         check_input(data.dev, model, is_labelled=True)
-        known = {name: [*golds[name].strings, *c.labels] for name, c in start.chains.items()}
-        dev_golds, dev_items = (
-            _dev_labels(data.dev, schema, known),
-            model.items(schema.select(data.dev)),
-        )
+        known = {name: [*golds[name].strings, *old] for name, old in start.label_sets.items()}
+        labels = _dev_labels(data.dev, schema, known)
+        dev = _HeldOut(data.dev.offsets, model.items(schema.select(data.dev)), labels)
     jobs = []
-    for name, old in start.chains.items():
-        chain = old.widened(golds[name], corpus.offsets, len(model.features))
+    for columns in groups(start.chains, golds):
+        old_chains = {key: chain for key, chain in start.chains.items() if key[0] in columns}
+        cells = [golds[name] for name in columns]
+        chain, gold = _widened(old_chains, columns, cells, corpus, model)
         for sentences in filter(None, (corpus, data.dev)):
-            check_lattice(sentences, len(chain.labels))
-        dev = (data.dev, dev_items, dev_golds[name]) if data.dev and dev_items else None
-        is_new, has_transitions = not old.labels, model.has_transitions
-        jobs.append(_Target(name, chain, is_new, has_transitions, data, items, golds[name], dev))
-    model.chains.update(zip(start.chains, trainer.side_by_side(jobs), strict=True))
+            check_lattice(sentences, max(map(len, chain.label_sets)))
+        is_new = not any(chain.n_labels for chain in old_chains.values())
+        jobs.append(_Job(columns, chain, is_new, model.has_transitions, data, items, gold, dev))
+    trained = trainer.side_by_side(jobs)
+    model.chains.update(zip((job.columns for job in jobs), trained, strict=True))
     return model.without_unused_features()
 
 
-@dataclass(frozen=True)
-class _Target:
-    """One target's chain to train, as a job that another process can take."""
+class _HeldOut(NamedTuple):
+    offsets: Offsets
+    items: Items
+    labels: dict[str, Column]
 
-    name: str
-    start: Chain
+
+@dataclass(frozen=True)
+class _Job:
+    """One chain to train, which another process can take."""
+
+    columns: Group
+    start: AnyChain
     is_new: bool
     has_transitions: bool
     data: TrainingData
     items: Items
-    gold: Column
-    dev: tuple[Corpus, Items, Column] | None
+    # [token]: its label, or its joint tag.
+    gold: Ids
+    dev: _HeldOut | None
 
-    def __call__(self, trainer: Trainer) -> Chain:
-        corpus, labels = self.data.corpus, self.start.labels
-        training = ChainTraining(
-            self.start,
-            self.items,
-            corpus.offsets,
-            self.gold.ids_in(labels),
-            rarity(len(labels), own_features=corpus.vectors is not None),
-            self.has_transitions,
-        )
+    def __call__(self, trainer: Trainer) -> AnyChain:
+        corpus, start = self.data.corpus, self.start
+        sentences = self.items, corpus.offsets, self.gold
+        training: ChainTraining | JointTraining
+        if isinstance(start, Chain):
+            rare_below = rarity(start.n_labels, own_features=corpus.vectors is not None)
+            training = ChainTraining(start, *sentences, rare_below, self.has_transitions)
+        else:
+            training = JointTraining(start, *sentences, self.has_transitions)
         w = trainer.solve(
             training.problem,
-            self.name,
-            _defaults(self.items),
+            "+".join(self.columns),
+            _defaults(self.items, is_joint=len(self.columns) > 1),
             prior=None if self.is_new else training.prior(),
             example_weights=self.data.example_weights,
-            dev=_dev(training, self.name, *self.dev) if self.dev else None,
+            dev=self._scorer(training, self.dev) if self.dev else None,
         )
         return training.chain(w)
+
+    def _scorer(self, training: ChainTraining | JointTraining, dev: _HeldOut) -> Dev:
+        """The mean of the columns' scores."""
+        label = training.labeller(dev.items, dev.offsets)
+
+        def score(w: Floats) -> float:
+            found = zip(self.columns, label(w).T, self.start.label_sets, strict=True)
+            return fmean(
+                main_score(name, dev.labels[name], Column(ids, labels), dev.offsets)
+                for name, ids, labels in found
+            )
+
+        return Dev(score)
+
+
+def _widened(
+    old: Chains, columns: Group, cells: list[Column], corpus: Corpus, model: TaggerModel
+) -> tuple[AnyChain, Ids]:
+    """The chain to start from, among the model's features and the data's labels; and the gold."""
+    same = old.get(columns)
+    if isinstance(same, Chain):
+        chain = same.widened(cells[0], corpus.offsets, len(model.features))
+        return chain, cells[0].ids_in(chain.labels)
+    tags, gold = TagSet.of(columns, cells, tags_of(same) if same else ())
+    if len(tags) > limits.JOINT_TAGS or len(tags.blocks[0]) > limits.JOINT_TAGS:
+        raise DataError(
+            f"{corpus.where(0)}: {', '.join(columns)} have over {limits.JOINT_TAGS:,} combinations"
+            f" or parts, which is the limit; name fewer columns with {flag('target')}"
+        )
+    views = useful_views(tags, gold) if model.has_transitions else []
+    return joined(tags, old, len(model.features), views), gold
 
 
 def _untrained(corpus: Corpus, options: TaggerOptions) -> TaggerModel:
     targets = choose_targets(corpus, options)
-    chains = {name: Chain.empty() for name in targets}
+    chains = inherited({}, targets, {})
 
     def schema(inputs: Sequence[str]) -> Schema:
         word = inputs[0] if inputs else None
@@ -175,10 +220,8 @@ def _continued(init: TaggerModel, corpus: Corpus, options: TaggerOptions) -> Tag
     sources = match_labels(
         {name: corpus.columns[name] for name in targets}, init.label_sets, by_name
     )
-    chains = {
-        name: init.chains[sources[name]] if name in sources else Chain.empty() for name in targets
-    }
-    if dropped := [name for name in init.chains if name not in sources.values()]:
+    chains = inherited(init.chains, targets, sources)
+    if dropped := [name for name in old.targets if name not in sources.values()]:
         warn(f"the new model will not predict {', '.join(dropped)}, as the old one does")
     if corpus.roles.first and old.first not in (None, corpus.roles.first):
         raise DataError(f"{corpus.start}: the columns are not laid out as the {given} model's were")
@@ -203,7 +246,7 @@ def _dev_labels(dev: Corpus, schema: Schema, known: Mapping[str, list[str]]) -> 
     return labels
 
 
-def _defaults(items: Items) -> Defaults:
+def _defaults(items: Items, is_joint: bool) -> Defaults:
     """C and the rate follow the size of a token's features, and C rises where data is scarce."""
     n_tokens = len(items.offsets) - 1
     values = items.values
@@ -211,17 +254,10 @@ def _defaults(items: Items) -> Defaults:
         len(items.features) if values is None else np.einsum("i,i", values, values, dtype=float)
     )
     scale = min(n_tokens / squares, 1e4) if squares else 1.0
-    C_factor, tol = _WINDOW_FEATURES if values is None else _OWN_FEATURES
+    C_factor, tol = (
+        _JOINT_TAGS if is_joint else _WINDOW_FEATURES if values is None else _OWN_FEATURES
+    )
     C = max(1e-12, C_factor * scale * min(max(1, (AMPLE_TOKENS / n_tokens) ** 0.5), 10))
     return Defaults(
         C=float(f"{C:.1g}"), tol=tol, epochs=100, perceptron_rate=float(f"{2 * scale:.1g}")
     )
-
-
-def _dev(training: ChainTraining, name: str, dev: Corpus, items: Items, gold: Column) -> Dev:
-    label = training.labeller(items, dev.offsets)
-
-    def score(w: Floats) -> float:
-        return main_score(name, gold, Column(label(w), training.start.labels), dev.offsets)
-
-    return Dev(score)

@@ -73,7 +73,7 @@ def test_init_takes_the_target_that_has_the_same_tags(warned, trained):
 
 def test_a_column_that_is_read_is_not_a_default_target(warned):
     assert not warned("pos train train.conllu --use xpos -m model")
-    assert list(load("model").model_.chains) == ["upos"]
+    assert list(load("model").model_.label_sets) == ["upos"]
 
 
 def test_one_label(warned):

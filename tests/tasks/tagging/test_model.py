@@ -89,7 +89,7 @@ def test_templates_stay_in_the_model_and_may_not_read_the_answer(corpus, tmp_pat
     template = tmp_path / "template"
     template.write_text("U1:%x[0,1]\n")
     model = train("seq", corpus(CHUNKS), templates=template)
-    assert not len(model.chains["3"].transitions.values)
+    assert not len(model.chain_of("3").transitions.values)
     assert model.strongest(1)["3"]["I-NP"][0][0] == "U1:NN"
     template.write_text("U1:%x[0,1]\nU2:%x[-1,2]\n")
     assert model.predict(corpus("x DT\ny NN\n\n"))["3"].cells() == ["B-NP", "I-NP"]
@@ -116,12 +116,11 @@ def test_nbest_lists_every_sequence_once(corpus):
     assert found[0].labels == model.predict(corpus("a c b\n", labelled=False))["xpos"].cells()
 
 
-@pytest.mark.parametrize(("tag", "kept", "free"), [("MD", "xpos", "upos"), ("AUX", "upos", "xpos")])
-def test_one_column_of_labels_is_kept_for_the_target_that_it_fits(corpus, tagger, tag, kept, free):
-    text = corpus(f"The/_ dog/{tag} sleeps/_\n", labelled=False)
-    answers = tagger.predict(text, KEEPING)
+@pytest.mark.parametrize(("tag", "kept"), [("MD", "xpos"), ("AUX", "upos")])
+def test_one_column_of_labels_is_kept_for_the_target_that_it_fits(corpus, tagger, tag, kept):
+    answers = tagger.predict(corpus(f"The/_ dog/{tag} sleeps/_\n", labelled=False), KEEPING)
     assert answers[kept].cells()[1] == tag
-    assert answers[free].cells() == tagger.predict(text)[free].cells()
+    assert answers["upos"].cells() == ["DET", "AUX", "VERB"]
 
 
 def test_continuing_adds_words_and_labels_and_keeps_the_old(corpus):
@@ -129,7 +128,7 @@ def test_continuing_adds_words_and_labels_and_keeps_the_old(corpus):
     more, text = corpus("very/R quickly/R\n"), corpus("cats sleep\nvery quickly\n", labelled=False)
     with pytest.warns(SlpyWarning, match="new to the init model"):
         bold, timid = (train("pos", more, init=old, settings={"C": C}) for C in (1, 1e-4))
-    assert bold.chains["xpos"].labels == ["N", "V", "R"]
+    assert bold.chain_of("xpos").labels == ["N", "V", "R"]
     assert bold.predict(text)["xpos"].cells()[2:] == ["R", "R"]
     assert timid.predict(text)["xpos"].cells()[:2] == ["N", "V"]
 

@@ -23,6 +23,7 @@ def model_and_text(request, samples, tmp_path):
     model, name, options = "seq", "entities.{}.txt", {}
     if request.param == "pos":
         model, name = "pos", "{}.conllu"
+        options = {"target": ["upos", "xpos", "feats"]}
     elif request.param in TEMPLATES:
         (tmp_path / "templates").write_text(TEMPLATES[request.param])
         options = {"templates": tmp_path / "templates"}
@@ -36,8 +37,7 @@ def sentences_of(corpus, chosen):
     return replace(part, columns={name: cells.compact() for name, cells in part.columns.items()})
 
 
-def plain_scores(chain, items):
-    weights = chain.emissions
+def plain_scores(weights, items):
     dense = np.zeros((weights.n_features + 1, weights.n_labels))
     rows = np.repeat(np.arange(weights.n_features), np.diff(weights.offsets))
     dense[rows, weights.labels] = weights.values
@@ -52,10 +52,12 @@ def test_scores_do_not_depend_on_what_is_kept(model_and_text, monkeypatch, kept,
     scores = TokenScores(model.features, model.chains)
     for chosen in [0], [1, 2], [0], [3], range(text.n_groups), [2]:
         part = sentences_of(text, chosen)
-        for name, emissions in scores.emissions(part).items():
-            chain = model.chains[name]
-            expected = plain_scores(chain, model.items(part))
-            assert emissions.scores(chain.w, 0, part.n_rows) == pytest.approx(expected, abs=1e-5)
+        for columns, blocks in scores.emissions(part).items():
+            chain = model.chains[columns]
+            weights = chain.emissions if len(columns) > 1 else [chain.emissions]
+            for emissions, (_, w), own in zip(blocks, chain.blocks(), weights, strict=True):
+                expected = plain_scores(own, model.items(part))
+                assert emissions.scores(w, 0, part.n_rows) == pytest.approx(expected, abs=1e-5)
 
 
 def test_threads_may_share_a_model(model_and_text, monkeypatch):
@@ -77,7 +79,7 @@ def test_a_list_of_words_gets_the_labels_of_its_corpus(samples, monkeypatch):
     model = models.train("pos", train)
     scores, words = TokenScores(model.features, model.chains), test.columns["form"].cells()
     for name, expected in model.predict(test).items():
-        label = scores.word_labeller(name).label
+        label = scores.word_labeller(name)
         found = [label(words[start:stop]) for start, stop in pairwise(test.offsets)]
         assert [tag for tags in found for tag in tags] == expected.cells()
         assert label([]) == []

@@ -1,3 +1,4 @@
+cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint16_t
 
 from slpy._ext.base.buffer cimport Buffer
@@ -19,9 +20,12 @@ cdef struct Column:
     uint8_t before[MOST_CANDIDATES]
 
 
+@cython.final
 cdef class CandidateViterbi:
-    # [previous, label]: where the transition's score lies. The last row is the start.
-    cdef const int32_t[:, ::1] places
+    # A transition's score is a sum over one or more views of the two labels. In view v, it lies at
+    # places[rows[previous, v] + cells[label, v]]. The last of `rows` is the start.
+    cdef const int32_t[::1] places
+    cdef const int32_t[:, ::1] rows, cells
     cdef Buffer memory
     cdef Column* columns
     cdef int32_t* path
@@ -29,6 +33,10 @@ cdef class CandidateViterbi:
 
     # Where to write the candidates' scores at `length` positions, for the next search.
     cdef Column* lattice(self, Py_ssize_t length) except NULL nogil
+    cdef int32_t place(self, Py_ssize_t previous, Py_ssize_t label, Py_ssize_t view) noexcept nogil
+    cdef float step(
+        self, Py_ssize_t previous, Py_ssize_t label, const float* transitions
+    ) noexcept nogil
     # Leaves the best labels in `path`.
     cdef void search(self, const Candidates* candidates, const float* transitions) noexcept nogil
 

@@ -6,13 +6,30 @@ Its time does not grow with the number of labels, as it reads only the transitio
 cimport cython
 from libc.math cimport INFINITY
 
+import numpy as np
+
 
 @cython.final
 cdef class CandidateViterbi:
     """Finds the best path through [position, candidate] scores; the .pxd has the arguments."""
 
-    def __init__(self, places):
-        self.places, self.memory = places, Buffer()
+    def __init__(self, places, rows, cells):
+        self.places, self.rows, self.cells, self.memory = places, rows, cells, Buffer()
+
+    cdef int32_t place(
+        self, Py_ssize_t previous, Py_ssize_t label, Py_ssize_t view
+    ) noexcept nogil:
+        return self.places[self.rows[previous, view] + self.cells[label, view]]
+
+    cdef float step(
+        self, Py_ssize_t previous, Py_ssize_t label, const float* transitions
+    ) noexcept nogil:
+        cdef const int32_t* places = &self.places[0]
+        cdef Py_ssize_t view
+        cdef float total = 0
+        for view in range(self.rows.shape[1]):
+            total += transitions[places[self.rows[previous, view] + self.cells[label, view]]]
+        return total
 
     cdef Column* lattice(self, Py_ssize_t length) except NULL nogil:
         self.columns = <Column*>self.memory.reserve(length * (sizeof(Column) + sizeof(int32_t)))
@@ -21,16 +38,19 @@ cdef class CandidateViterbi:
 
     cdef void search(self, const Candidates* candidates, const float* transitions) noexcept nogil:
         cdef Column* columns = self.columns
-        cdef const int32_t* start = &self.places[self.places.shape[0] - 1, 0]
+        cdef Py_ssize_t start = self.rows.shape[0] - 1
         cdef Py_ssize_t position, k, other, before, label, last = self.length - 1
         cdef float best, reached
         for k in range(candidates[0].count):
-            columns[0].scores[k] += transitions[start[candidates[0].labels[k]]]
+            columns[0].scores[k] += self.step(start, candidates[0].labels[k], transitions)
         for position in range(last):
+            if candidates[position].count == candidates[position + 1].count == 1:
+                columns[position + 1].before[0] = 0  # every path takes this step
+                continue
             for k in range(candidates[position + 1].count):
                 label, best, before = candidates[position + 1].labels[k], -INFINITY, 0
                 for other in range(candidates[position].count):
-                    reached = transitions[self.places[candidates[position].labels[other], label]]
+                    reached = self.step(candidates[position].labels[other], label, transitions)
                     # Less one of the position's scores, which keeps float32 precise.
                     reached += columns[position].scores[other] - columns[position].scores[0]
                     before = other if reached > best else before
@@ -67,3 +87,22 @@ cdef void add_best(
             place -= 1
         labels[place] = label
     candidates.count = count
+
+
+def transition_tables(views, n_labels):
+    """The arguments of a CandidateViterbi whose scores are the views' listed ones, and then a 0.
+
+    A view is each label's class, and the transitions between classes as a Viterbi lists them.
+    """
+    n_listed = sum([len(listed) for _, _, listed in views])
+    sizes = [len(offsets) - 2 for _, offsets, _ in views]
+    places = np.full(sum([(size + 1) * size for size in sizes]), n_listed, np.int32)
+    rows = np.zeros((n_labels + 1, len(views)), np.int32)
+    cells = np.zeros((n_labels, len(views)), np.int32)
+    first_cell = first_place = 0
+    for view, ((classes, offsets, listed), size) in enumerate(zip(views, sizes)):
+        starts = first_cell + size * np.arange(size + 1)
+        places[np.repeat(starts, np.diff(offsets)) + listed] = first_place + np.arange(len(listed))
+        rows[:, view], cells[:, view] = starts[np.append(classes, size)], classes
+        first_cell, first_place = first_cell + (size + 1) * size, first_place + len(listed)
+    return places, rows, cells

@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, int64_t, uint16_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint16_t
 
 from slpy._ext.base.buffer cimport Buffer
 from slpy._ext.base.difference cimport Difference
@@ -51,4 +51,13 @@ cdef class Emissions:
     # Appends phi(item, gold) - phi(item, other).
     cdef int subtract(
         self, Py_ssize_t item, int32_t gold, int32_t other, Difference d
+    ) except -1 nogil
+    # Together, the same for two sets of labels, of a layout that starts at `shift` in w.
+    # `signs` is [label]: 1 if it is gained, -1 if it is lost, and else 0.
+    cdef int subtract_full_rows(
+        self, Py_ssize_t item, const int32_t* gained, Py_ssize_t n_gained, const int32_t* lost,
+        Py_ssize_t n_lost, int32_t shift, Difference d,
+    ) except -1 nogil
+    cdef int subtract_short_rows(
+        self, Py_ssize_t item, const int8_t* signs, int32_t shift, Difference d
     ) except -1 nogil

@@ -209,6 +209,52 @@ cdef class Emissions:
         d.size += term - start
         return 0
 
+    cdef int subtract_full_rows(
+        self, Py_ssize_t item, const int32_t* gained, Py_ssize_t n_gained, const int32_t* lost,
+        Py_ssize_t n_lost, int32_t shift, Difference d,
+    ) except -1 nogil:
+        cdef Py_ssize_t start = self.bounds[2 * item], count = self.bounds[2 * item + 1] - start
+        cdef const int32_t* rows = &self.addresses[0] + start
+        cdef const float* values = &self.values[0] + start if self.has_values else NULL
+        cdef Py_ssize_t k, row, n_pairs = min(n_gained, n_lost)
+        cdef const int32_t* unpaired = gained if n_gained > n_lost else lost
+        cdef float sign = 1 if n_gained > n_lost else -1
+        cdef Term* terms
+        if not count:
+            return 0
+        for k in range(n_pairs):
+            d.add_swap(Swap(rows, values, count, shift + gained[k], shift + lost[k]))
+        for k in range(n_pairs, max(n_gained, n_lost)):
+            terms = d.room_for(count)
+            for row in range(count):
+                terms[row].index = rows[row] + shift + unpaired[k]
+                terms[row].value = sign * values[row] if values else sign
+            d.size += count
+        return 0
+
+    cdef int subtract_short_rows(
+        self, Py_ssize_t item, const int8_t* signs, int32_t shift, Difference d
+    ) except -1 nogil:
+        cdef const uint16_t* labels
+        cdef Term* terms
+        cdef Py_ssize_t k, size
+        cdef int32_t index
+        cdef int8_t sign
+        cdef float value
+        for k in range(self.bounds[2 * item + 1], self.bounds[2 * item + 2]):
+            index, value = self.addresses[k], self.values[k] if self.has_values else 1
+            labels = &self.cell_labels[index - self.first_cell]
+            terms, size = d.room_for(self.n_labels + 1), 0
+            while True:
+                sign = signs[labels[0] & (LAST_CELL - 1)]
+                terms[size] = Term(index + shift, sign * value)
+                size += sign != 0
+                if labels[0] >= LAST_CELL:
+                    break
+                labels, index = labels + 1, index + 1
+            d.size += size
+        return 0
+
     def scores(self, const float[::1] w, Py_ssize_t start, Py_ssize_t stop):
         """[item, label] for a range of items."""
         if w.shape[0] < max(self.n_weights, 1) or not 0 <= start <= stop <= self.n_items:

@@ -69,6 +69,38 @@ def labels_seen(
     return result_offsets, result[:size]
 
 
+def parts_seen(
+    const int64_t[::1] offsets,
+    const uint16_t[::1] tags,
+    const unsigned char[::1] is_wanted,
+    const int64_t[::1] part_offsets,
+    const int32_t[::1] parts,
+    const int64_t[::1] old_offsets,
+    const uint16_t[::1] old_parts,
+    Py_ssize_t n_parts,
+):
+    """Each feature's old parts and, if it is wanted, those of its tags: offsets, parts."""
+    cdef Py_ssize_t feature, k, place, size = 0, most = np.diff(part_offsets).max()
+    # Untouched pages cost nothing, so there is no need to count first.
+    result = np.empty(tags.shape[0] * most + old_parts.shape[0], np.uint16)
+    result_offsets = np.zeros(offsets.shape[0], np.int64)
+    cdef uint16_t[::1] found = result
+    cdef int64_t[::1] ends = result_offsets
+    cdef int64_t[::1] last_seen_with = np.full(n_parts, -1, np.int64)
+    with nogil:
+        for feature in range(offsets.shape[0] - 1):
+            for k in range(old_offsets[feature], old_offsets[feature + 1]):
+                found[size], last_seen_with[old_parts[k]] = old_parts[k], feature
+                size += 1
+            for k in range(offsets[feature], offsets[feature + is_wanted[feature]]):
+                for place in range(part_offsets[tags[k]], part_offsets[tags[k] + 1]):
+                    if last_seen_with[parts[place]] != feature:
+                        found[size], last_seen_with[parts[place]] = parts[place], feature
+                        size += 1
+            ends[feature + 1] = size
+    return result_offsets, result[:size]
+
+
 def place_rows(
     const unsigned char[::1] is_full,
     const int64_t[::1] offsets,

@@ -21,6 +21,8 @@ from slpy._ext.problems.problem cimport Problem
 
 import numpy as np
 
+from slpy._ext.decode.candidate_viterbi import transition_tables
+
 # With up to so many labels, or tokens times labels, full searches are quick enough.
 FEW_LABELS = 128
 FEW_CELLS = 10**8
@@ -74,7 +76,8 @@ cdef class ChainProblem(Problem):
             self.shortcuts_left = np.zeros(self.n_examples, np.uint8)
             self.label_scores = np.zeros(self.viterbi.width, np.float32)
             self.found = np.zeros(self.viterbi.width, np.uint16)
-            self.candidate_viterbi = CandidateViterbi(transition_places(*self.arguments[3]))
+            view = np.arange(n_labels), *self.arguments[3]
+            self.candidate_viterbi = CandidateViterbi(*transition_tables([view], n_labels))
 
     cdef int decode(
         self, Py_ssize_t example, const float[::1] w, float loss_scale, Record record
@@ -203,11 +206,3 @@ cdef class ChainProblem(Problem):
                 return
         d.terms[d.size] = Term(self.emissions.n_weights + cell, value)
         d.size += 1
-
-
-def transition_places(offsets, labels):
-    """[previous, label]: its place among the listed ones, or else that of the 0 after them."""
-    n_rows = len(offsets) - 1
-    places = np.full((n_rows, n_rows - 1), len(labels), np.int32)
-    places[np.repeat(np.arange(n_rows), np.diff(offsets)), labels] = np.arange(len(labels))
-    return places

@@ -1,0 +1,292 @@
+"""A chain of joint tags: its search, and its problem for the solvers.
+
+As in MarMoT (Müller, Schmid and Schütze 2013), each token keeps the few tags that score best
+without transitions, and Viterbi runs over those. The weights are the TagScorer's, then the
+transitions', and last a 0. A record is a position and a tag for each token that is wrong.
+"""
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint16_t
+
+from slpy._ext.base.buffer cimport Buffer, Record
+from slpy._ext.base.difference cimport Difference, Term
+from slpy._ext.base.vector cimport places_above, row_max
+from slpy._ext.decode.candidate_viterbi cimport Candidates, CandidateViterbi, Column, add_best
+from slpy._ext.features.tag_scorer cimport TagScorer
+from slpy._ext.features.window_scorer cimport WindowScorer
+from slpy._ext.problems.problem cimport Problem
+
+import numpy as np
+
+cdef enum:
+    # A token's rows are fetched this many tokens before it is scored.
+    AHEAD = 3
+
+
+@cython.final
+cdef class JointSearch:
+    """Finds a sentence's best tags among its candidates. Threads need one each.
+
+    `labels` is [tag, column]. A candidate scores within `margin` of its token's best tag.
+    """
+
+    cdef TagScorer scorer
+    cdef CandidateViterbi viterbi
+    cdef const int32_t[:, ::1] labels
+    cdef float margin
+    cdef readonly Py_ssize_t n_weights
+    cdef tuple arguments
+    # [position]: the sentence's candidates. Their scores are in the Viterbi's columns.
+    cdef Candidates* candidates
+    cdef Buffer memory
+    # [tag], scratch.
+    cdef uint16_t[::1] found
+    cdef float[::1] zeros
+
+    def __init__(self, TagScorer scorer, transitions, n_transitions, labels, margin):
+        self.arguments = scorer, transitions, n_transitions, labels, margin
+        self.scorer, self.labels, self.margin = scorer, labels, margin
+        self.viterbi, self.memory = CandidateViterbi(*transitions), Buffer()
+        self.n_weights = scorer.n_weights + n_transitions + 1
+        self.found = np.zeros(scorer.width, np.uint16)
+        self.zeros = np.zeros(scorer.width, np.float32)
+
+    def __reduce__(self):
+        return JointSearch, self.arguments
+
+    cdef int begin(self, Py_ssize_t length) except -1 nogil:
+        self.candidates = <Candidates*>self.memory.reserve(length * sizeof(Candidates))
+        self.viterbi.lattice(length)
+        return 0
+
+    cdef void choose(self, Py_ssize_t position, const float* scores, int32_t kept) noexcept nogil:
+        """Make a position's candidates from [tag] scores. Unless it is -1, `kept` is one."""
+        cdef Candidates* candidates = self.candidates + position
+        cdef Column* column = self.viterbi.columns + position
+        cdef uint16_t* found = &self.found[0]
+        cdef Py_ssize_t k, width = self.scorer.width
+        cdef float floor = row_max(scores, width) - self.margin
+        cdef Py_ssize_t count = places_above(found, width, scores, &self.zeros[0], floor)
+        while count and found[count - 1] >= self.scorer.n_tags:  # only after an overflow
+            count -= 1
+        candidates.count, candidates.labels[0] = kept >= 0 or not count, max(kept, 0)
+        add_best(candidates, scores, found, count)
+        for k in range(candidates.count):
+            column.scores[k] = scores[candidates.labels[k]]
+
+    cdef const int32_t* finish(self, const float* w) noexcept nogil:
+        self.viterbi.search(self.candidates, w + self.scorer.n_weights)
+        return self.viterbi.path
+
+    cdef float* score(self, Py_ssize_t token, const float* w, const int32_t* given) noexcept nogil:
+        """[tag] scores, with minus infinity for all but the tags that best fit the given labels."""
+        self.scorer.score_parts(token, w)
+        cdef float* scores = self.scorer.sum_parts(w)
+        cdef Py_ssize_t column, tag
+        cdef bint fits
+        for column in range(self.labels.shape[1] if given else 0):
+            fits = False
+            for tag in range(self.scorer.n_tags if given[column] >= 0 else 0):
+                fits |= self.labels[tag, column] == given[column] and scores[tag] > -INFINITY
+            for tag in range(self.scorer.n_tags if fits else 0):
+                if self.labels[tag, column] != given[column]:
+                    scores[tag] = -INFINITY
+        return scores
+
+    cdef const int32_t* search(
+        self, Py_ssize_t start, Py_ssize_t stop, const float* w, const int32_t* given
+    ) except NULL nogil:
+        cdef const int32_t* labels
+        cdef Py_ssize_t token
+        self.begin(stop - start)
+        for token in range(start, stop):
+            if token + AHEAD < self.scorer.dense.n_items:
+                self.scorer.fetch_rows(token + AHEAD, w)
+            labels = given + token * self.labels.shape[1] if given else NULL
+            self.choose(token - start, self.score(token, w, labels), -1)
+        return self.finish(w)
+
+    def tag(self, const float[::1] w, const int64_t[::1] offsets, const int32_t[:, ::1] given=None):
+        """[token]: the best tag. `given` is [token, column]: a label to keep, or -1.
+
+        If no tag has all of a token's given labels, those of the earlier columns count first.
+        """
+        cdef Py_ssize_t sentence, start, stop, token, n_tokens = self.scorer.dense.n_items
+        self._check(w, 0, offsets[offsets.shape[0] - 1], given)
+        result = np.empty(n_tokens, np.int32)
+        cdef int32_t[::1] tags = result
+        cdef const int32_t* path
+        cdef const int32_t* labels = &given[0, 0] if given is not None and n_tokens else NULL
+        with nogil:
+            for sentence in range(offsets.shape[0] - 1):
+                start, stop = offsets[sentence], offsets[sentence + 1]
+                path = self.search(start, stop, &w[0], labels)
+                for token in range(start, stop):
+                    tags[token] = path[token - start]
+        return result
+
+    def scores(
+        self, const float[::1] w, Py_ssize_t start, Py_ssize_t stop,
+        const int32_t[:, ::1] given=None,
+    ):
+        """[token, tag] for a range of tokens."""
+        self._check(w, start, stop, given)
+        result = np.empty((stop - start, self.scorer.n_tags), np.float32)
+        cdef float[:, ::1] rows = result
+        cdef const float* scores
+        cdef const int32_t* labels = NULL
+        cdef Py_ssize_t token, tag
+        for token in range(start, stop):
+            if given is not None:
+                labels = &given[token, 0]
+            scores = self.score(token, &w[0], labels)
+            for tag in range(self.scorer.n_tags):
+                rows[token - start, tag] = scores[tag]
+        return result
+
+    cdef int _check(
+        self, const float[::1] w, Py_ssize_t start, Py_ssize_t stop, const int32_t[:, ::1] given
+    ) except -1:
+        if w.shape[0] != self.n_weights or not 0 <= start <= stop <= self.scorer.dense.n_items:
+            raise ValueError("the weights or the tokens do not fit")
+        if given is not None and (given.shape[0] < stop or given.shape[1] != self.labels.shape[1]):
+            raise ValueError("the given labels do not fit")
+        return 0
+
+
+@cython.final
+cdef class WordTagger:
+    """Labels a list of words with no corpus in between. `labels` has one for each tag."""
+
+    cdef WindowScorer scorer
+    cdef JointSearch search
+    cdef const float[::1] w
+    cdef list labels
+    cdef Buffer cells
+
+    def __init__(self, WindowScorer scorer, JointSearch search, w, list labels):
+        self.scorer, self.search, self.w, self.labels = scorer, search, w, labels
+        self.cells = Buffer()
+
+    def label(self, list words):
+        words = words[:]  # another thread may change the caller's list
+        cdef Py_ssize_t k, length = len(words)
+        cdef int64_t[2] offsets = [0, length]
+        cdef int32_t* cells = <int32_t*>self.cells.reserve(4 * length)
+        cdef const int32_t* path
+        if not length:
+            return []
+        self.scorer.number(words, cells)
+        self.scorer.bind_tokens(length, offsets, cells, None)
+        with nogil:
+            path = self.search.search(0, length, &self.w[0], NULL)
+        return [self.labels[path[k]] for k in range(length)]
+
+
+@cython.final
+cdef class JointProblem(Problem):
+    """Tagged sentences: sentence s has the tokens from `offsets[s]`, and `gold` is [token].
+
+    `costs` is [part]. A token's loss is the cost of the gold tag's parts that its tag lacks.
+    """
+
+    cdef JointSearch search
+    cdef TagScorer scorer
+    cdef const int64_t[::1] offsets
+    cdef const int32_t[::1] gold
+    cdef const float[::1] costs
+    cdef tuple arguments
+
+    def __init__(self, JointSearch search, offsets, gold, costs):
+        self.arguments = search, offsets, gold, costs
+        self.search, self.scorer = search, search.scorer
+        self.offsets, self.gold, self.costs = offsets, gold, costs
+        self.n_examples, self.n_weights = len(offsets) - 1, search.n_weights
+        self.exact = False
+
+    def __reduce__(self):
+        return JointProblem, self.arguments
+
+    cdef int decode(
+        self, Py_ssize_t example, const float[::1] w, float loss_scale, Record record
+    ) except -1 nogil:
+        cdef Py_ssize_t start = self.offsets[example], length = self.offsets[example + 1] - start
+        cdef const int32_t* gold = &self.gold[start]
+        cdef const int32_t* parts = &self.scorer.parts[0]
+        cdef const int64_t* part_offsets = &self.scorer.part_offsets[0]
+        cdef int32_t* payload = record.extend(2 * length)
+        cdef float* scores
+        cdef Py_ssize_t position, k
+        self.scorer.dense.fetch_items(start, start + length)
+        self.search.begin(length)
+        for position in range(length):
+            if position + 1 < length:
+                self.scorer.fetch_rows(start + position + 1, &w[0])
+            scores = self.scorer.score_parts(start + position, &w[0])
+            # As good as adding each cost to the tags that lack the part.
+            for k in range(part_offsets[gold[position]], part_offsets[gold[position] + 1]):
+                scores[parts[k]] -= loss_scale * self.costs[parts[k]]
+            self.search.choose(position, self.scorer.sum_parts(&w[0]), gold[position])
+        cdef const int32_t* path = self.search.finish(&w[0])
+        record.size, record.loss = 0, 0
+        for position in range(length):
+            if path[position] != gold[position]:
+                payload[record.size], payload[record.size + 1] = position, path[position]
+                record.size += 2
+                record.loss += self._loss(gold[position], path[position])
+        return 0
+
+    cdef double _loss(self, int32_t gold, int32_t tag) noexcept nogil:
+        cdef const int32_t* parts = &self.scorer.parts[0]
+        cdef const int64_t* offsets = &self.scorer.part_offsets[0]
+        cdef Py_ssize_t k, other = offsets[tag]
+        cdef double loss = 0
+        for k in range(offsets[gold], offsets[gold + 1]):
+            while other + 1 < offsets[tag + 1] and parts[other] < parts[k]:
+                other += 1
+            if parts[other] != parts[k]:
+                loss += self.costs[parts[k]]
+        return loss
+
+    cdef int subtract(
+        self, Py_ssize_t example, const int32_t* payload, Py_ssize_t size, Difference d
+    ) except -1 nogil:
+        cdef Py_ssize_t start = self.offsets[example], length = self.offsets[example + 1] - start
+        cdef const int32_t* gold = &self.gold[start]
+        cdef int32_t position, tag, gold_before, before
+        cdef Py_ssize_t k
+        for k in range(0, size, 2):
+            position, tag = payload[k], payload[k + 1]
+            self.scorer.subtract(start + position, gold[position], tag, d)
+            gold_before = gold[position - 1] if position else self.scorer.n_tags
+            before = payload[k - 1] if k and payload[k - 2] == position - 1 else gold_before
+            self._subtract_step(gold_before, gold[position], before, tag, d)
+            if position + 1 < length and not (k + 2 < size and payload[k + 2] == position + 1):
+                self._subtract_step(gold[position], gold[position + 1], tag, gold[position + 1], d)
+        return 0
+
+    cdef int _subtract_step(
+        self, int32_t gold_before, int32_t gold, int32_t before, int32_t tag, Difference d
+    ) except -1 nogil:
+        cdef Py_ssize_t view, n_views = self.search.viterbi.rows.shape[1]
+        cdef int32_t first = self.scorer.n_weights, unlisted = self.n_weights - 1, gained, lost
+        cdef Term* terms = d.room_for(2 * n_views + 1)
+        cdef Py_ssize_t size = 0
+        for view in range(n_views):
+            gained = first + self.search.viterbi.place(gold_before, gold, view)
+            lost = first + self.search.viterbi.place(before, tag, view)
+            terms[size] = Term(gained, 1)
+            size += gained != lost and gained != unlisted
+            terms[size] = Term(lost, -1)
+            size += gained != lost and lost != unlisted
+        d.size += size
+        return 0
+
+    cdef void expect_record(
+        self, Py_ssize_t example, const int32_t* payload, Py_ssize_t size
+    ) noexcept nogil:
+        cdef Py_ssize_t k, token
+        for k in range(0, size, 2):
+            token = self.offsets[example] + payload[k]
+            self.scorer.dense.fetch_items(token, token + 1)
