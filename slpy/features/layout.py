@@ -121,8 +121,10 @@ class TagsSeen:
         parts: tuple[Offsets, Ids],
         prior: Weights,
     ) -> Layout:
-        old = prior.offsets, prior.labels, prior.n_labels
-        return Layout(prior.n_labels, is_full, *rows.parts_seen(*tags, is_wanted, *parts, *old))
+        seen = rows.parts_seen(
+            *tags, is_wanted, *parts, prior.offsets, prior.labels, prior.n_labels
+        )
+        return Layout(prior.n_labels, is_full, *seen)
 
 
 def _affordable(rare_below: int, counts: Offsets, n_labels: int) -> int:

@@ -34,7 +34,7 @@ def inherited(old: Chains, targets: Sequence[str], sources: Mapping[str, str]) -
 
 
 def groups(old: Chains, golds: Mapping[str, Column]) -> list[Group]:
-    """The tag columns go together, in CoNLL-U's order. Spans keep to a scheme, and so stay apart."""
+    """The tag columns go together, in CoNLL-U's order. Spans have a scheme, and stay apart."""
     known = {n: s for key, chain in old.items() for n, s in zip(key, chain.label_sets, strict=True)}
     together = tuple(
         name

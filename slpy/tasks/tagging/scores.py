@@ -58,7 +58,7 @@ class TokenScores:
         )
 
     def emissions(self, corpus: Corpus) -> dict[tuple[str, ...], list[Emissions]]:
-        """Emission scores, [token, label], for each chain's blocks. The next call overwrites them."""
+        """Scores, [token, label], for each chain's blocks. The next call overwrites them."""
         strings, cells = self.features.cells(corpus)
         if (len(OUTSIDE) + len(strings)) * MOST_SCORES > limits.WEIGHTS:
             raise DataError(f"{len(strings):,} different words are too many to tag in one call")
