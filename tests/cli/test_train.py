@@ -20,12 +20,10 @@ def test_the_log_agrees_with_the_model(slpy, pos):
     flags = ["--dev", pos.test, "--epochs", 3, "--tol", 0, "--log", "log", "-q"]
     assert slpy("pos", "train", pos.train, "-m", "m", *flags) == ("", "")
     log = [json.loads(line) for line in Path("log").read_text().splitlines()]
-    assert [(e["name"], e["epoch"]) for e in log] == [
-        (name, epoch) for name in ("upos", "xpos") for epoch in (1, 2, 3)
-    ]
+    assert [(e["name"], e["epoch"]) for e in log] == [("upos+xpos", epoch) for epoch in (1, 2, 3)]
     assert sorted(log, key=lambda entry: entry["seconds"]) == log
     scores = json.loads(slpy("pos", "evaluate", "-m", "m", pos.test, "--json").out)
-    assert scores["upos"] == pytest.approx(max(entry["dev"] for entry in log[:3]))
+    assert (scores["upos"] + scores["xpos"]) / 2 == pytest.approx(max(e["dev"] for e in log))
 
 
 def test_a_terminal_gets_a_bar(start, pos):

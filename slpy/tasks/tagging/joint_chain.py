@@ -22,7 +22,7 @@ from slpy.tasks.tagging.nbest import best_paths_among
 from slpy.tasks.tagging.tag_set import ATTRIBUTE, FEATS, TagSet, View
 
 # A candidate scores within this much of its token's best tag. The model stores its own.
-MARGIN = 2.0
+MARGIN = 1.0
 
 
 @dataclass(frozen=True)

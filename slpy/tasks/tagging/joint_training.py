@@ -15,8 +15,6 @@ from slpy.tasks.tagging.chain import Chain, with_room
 from slpy.tasks.tagging.joint_chain import MARGIN, AnyChain, JointChain
 from slpy.tasks.tagging.tag_set import ATTRIBUTE, FEATS, WHOLE, Part, Tag, TagSet, View
 
-# In training the gold tag is always a candidate, and the others have the loss on their side.
-TRAINING_MARGIN = 1.0
 # A feature that was seen with more tags than this has no weights in the sparse block.
 MOST_TAGS = 16
 # Transitions see an attribute that at least this share of the tokens have.
@@ -85,9 +83,7 @@ class JointTraining:
         seen = TagsSeen(items, gold, len(tags), dense.n_features)
         self.layouts = [seen.dense_layout(tags.parts_in(0), dense, rare_below)]
         self.layouts += [seen.sparse_layout(tags.parts_in(1), old, MOST_TAGS) for old in sparse]
-        search = replace(start, margin=TRAINING_MARGIN).search(
-            [layout.bind(items) for layout in self.layouts]
-        )
+        search = start.search([layout.bind(items) for layout in self.layouts])
         self.problem = JointProblem(search, offsets, gold, part_costs(tags))
 
     def prior(self) -> Floats:
