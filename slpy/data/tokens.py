@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from unicodedata import normalize
 
 import numpy as np
 
 from slpy._ext.text.interning import intern
 from slpy.base import limits
 from slpy.base.arrays import Ids, Mask, Offsets, offsets_of, run_members
+from slpy.base.composing import composed
 from slpy.data.checks import places_in_groups
 from slpy.data.column import Column
 from slpy.data.corpus import Corpus
@@ -57,7 +57,7 @@ def sentence_corpus(
     tokens, offsets = np.arange(len(starts)), sentences
     if words is None:
         (spelled,) = pieces_of(whole.text, (starts, ends))
-        forms = spelled.map(as_form).map(partial(normalize, "NFC"))
+        forms = spelled.map(as_form).map(partial(composed, where=text.name))
     else:
         forms, counts = _expanded(*words)
         tokens, offsets = np.repeat(tokens, counts), offsets_of(counts)[sentences]

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import Self
-from unicodedata import normalize
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from slpy.base.arrays import Mask, Offsets
+from slpy.base.composing import composed
 from slpy.data.column import Column
 from slpy.data.surface import Surface
 from slpy.data.tokens import as_form, pieces_of
@@ -52,7 +52,7 @@ class Pieces:
 
     @cached_property
     def forms(self) -> Column:
-        return self.spelled.map(lambda piece: normalize("NFC", as_form(piece)))
+        return self.spelled.map(lambda piece: composed(as_form(piece)))
 
     @cached_property
     def ends_passage(self) -> Mask:
@@ -90,7 +90,7 @@ def _shortened(piece: str) -> str:
 
 @lru_cache(2**16)
 def _attributes(piece: str) -> bytes:
-    form = normalize("NFC", as_form(piece))
+    form = composed(as_form(piece))
     word = folded(form)
     kinds = [kind for kind in map(kind_of, form) if kind != MARK] or [MARK]
     marks = (chr(k) if (k := kind_of(c)) in (*LETTERS, DIGIT, MARK) else c for c in form)

@@ -93,6 +93,11 @@ def test_init_keeps_what_the_new_treebank_lacks(tokenizer):
     assert found(pickle.loads(pickle.dumps(more)), "猫喜欢我们") == ["猫|喜欢|我们"]
 
 
+def test_a_flood_of_marks_is_refused(tokenizer):
+    with pytest.raises(api.DataError, match="combining marks"):
+        tokenizer.annotate("a" + "\u0301\u0323" * 5000)
+
+
 def test_treebanks_without_space_after():
     with pytest.raises(api.DataError, match="no SpaceAfter=No"):
         api.Tokenizer().fit(treebank(["We|see|it|."] * 9))
