@@ -22,7 +22,7 @@ from slpy.learn.settings import Settings
 from slpy.parallel.executor import Executor
 from slpy.reports.tables import table
 from slpy.tasks.base import Model, TrainingData
-from slpy.tasks.metrics import fraction
+from slpy.tasks.metrics import fraction, shown_score
 from slpy.tasks.registry import TUNING_FOLDS, TaskEntry
 from slpy.tasks.training import Recipe
 
@@ -94,7 +94,7 @@ class Tuning(Mapping[str, Any]):
         parts.append(sums)
         if len(parts) == (self.folds or 1):
             self.scores[C] = fraction(fsum(s.part for s in parts), fsum(s.whole for s in parts))
-            note(f"C {C:g}: {self.metric} {self.scores[C]:.4f}")
+            note(f"C {C:g}: {self.metric} {shown_score(self.metric, self.scores[C])}")
 
     def _figures(self) -> dict[str, Any]:
         names = ("metric", "higher_is_better", "folds", "interrupted", "C")
@@ -115,7 +115,8 @@ class Tuning(Mapping[str, Any]):
 
     def __repr__(self) -> str:
         rows = [
-            (f"{C:g}", f"{x:.4f}", "best" * (C == self.C)) for C, x in sorted(self.scores.items())
+            (f"{C:g}", shown_score(self.metric, x), "best" * (C == self.C))
+            for C, x in sorted(self.scores.items())
         ]
         return table(["C", self.metric, ""], rows)
 

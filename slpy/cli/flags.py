@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from slpy.base.wording import flag, in_shell
+from slpy.cli import defaults
 from slpy.data.kinds import Unit
 from slpy.io.registry import FORMATS, OUTPUT_FORMATS, formats_for
 from slpy.learn.settings import SLACKS, SOLVERS
@@ -27,10 +28,9 @@ def _switch(*names: str, help: str) -> Flag:
     return click.option(*names, is_flag=True, default=None, help=help)
 
 
-def _choice(name: str, choices: Iterable[Any], help: str, **more: Any) -> Flag:
-    listed = ", ".join(map(str, choices))
-    kind = click.Choice(list(choices))
-    return _value(name, metavar="NAME", help=help.format(listed), type=kind, **more)
+def _choice(name: str, choices: Iterable[str], help: str, **more: Any) -> Flag:
+    """The help may list fewer: the others get an error that says why they do not suit the task."""
+    return _value(name, metavar="NAME", help=help, type=click.Choice(list(choices)), **more)
 
 
 def _file(*names: str, help: str, metavar: str = "FILE", **more: Any) -> Flag:
@@ -77,12 +77,17 @@ def grid(default: tuple[float, ...]) -> Flag:
     return _value("-C", "grid", metavar="X", help=help, type=float, multiple=True, default=default)
 
 
-def output_format(**more: Any) -> Flag:
-    return _choice("--output-format", OUTPUT_FORMATS, "Write this format: {}.", **more)
+def output_format(task: TaskEntry | None = None, **more: Any) -> Flag:
+    help = f"Write this format: {', '.join(task.output_formats if task else OUTPUT_FORMATS)}."
+    return _choice("--output-format", OUTPUT_FORMATS, help, **more)
 
 
-def reading(unit: Unit | None) -> list[Flag]:
-    help = "The input's format, where it is in doubt: {}."
+def reading_for(task: TaskEntry, labelled: bool = True) -> list[Flag]:
+    return reading(task.unit, task.input_formats(labelled))
+
+
+def reading(unit: Unit | None, shown: Iterable[str]) -> list[Flag]:
+    help = f"The input's format, where it is in doubt: {', '.join(shown)}."
     encoding = _value("--encoding", metavar="NAME", help="The input's encoding.  [default: utf-8]")
     delimiter = _value("--delimiter", metavar="CHAR", help="What separates a table's cells.")
     no_header = _switch("--no-header", help="A table has no header row; its columns go by number.")
@@ -91,6 +96,29 @@ def reading(unit: Unit | None) -> list[Flag]:
         _choice("--format", formats_for(unit), help),
         encoding,
         *[delimiter, no_header] * has_tables,
+    ]
+
+
+def trade_off(task: TaskEntry) -> Flag:
+    help = f"The trade-off between fit and small weights; larger fits closer.  {defaults.C(task)}"
+    return _value("-C", "C", metavar="X", help=help, type=float)
+
+
+def solving(task: TaskEntry, shares_processes: bool = False) -> list[Flag]:
+    """With `shares_processes`, -j may give one problem several, which changes the solver."""
+    solver = f"One of {', '.join(task.solvers)}.  {defaults.solver(shares_processes)}"
+    slack = f"The SVM's penalty: {', '.join(SLACKS)}.  [default: {SLACKS[0]}]"
+    tol = f"Stop at this relative duality gap.  {defaults.tol(task)}"
+    epochs = f"At most N decoding passes.  {defaults.epochs(task)}"
+    rate = f"The step size of the perceptrons and SGD.  {defaults.learning_rate(task)}"
+    return [
+        _choice("--solver", SOLVERS, solver),
+        _choice("--slack", SLACKS, slack),
+        _value("--tol", metavar="X", help=tol, type=float),
+        _value("--epochs", metavar="N", help=epochs, type=int),
+        _value("--learning-rate", metavar="X", help=rate, type=float),
+        SEED,
+        _file("--config", help="An IllinoisSL .config file; flags override it."),
     ]
 
 
@@ -134,16 +162,6 @@ OUTPUT_DIR = (
     _switch("--skip-existing", help="Pass over inputs whose file in --output-dir is up to date."),
 )
 
-C = _value("-C", "C", metavar="X", help="The SVM's trade-off; larger fits closer.", type=float)
-SOLVING = (
-    _choice("--solver", SOLVERS, "One of {}.  [default: dcd]"),
-    _choice("--slack", SLACKS, "The SVM's penalty: {}.  [default: l2]"),
-    _value("--tol", metavar="X", help="Stop at this relative duality gap.", type=float),
-    _value("--epochs", metavar="N", help="At most N decoding passes.", type=int),
-    _value("--learning-rate", metavar="X", help="For the perceptrons and SGD.", type=float),
-    SEED,
-    _file("--config", help="An IllinoisSL .config file; flags override it."),
-)
 HELD_OUT = (
     _value(
         "--dev",

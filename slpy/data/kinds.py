@@ -1,6 +1,6 @@
 """What kind of corpus a file holds. The CLI's help reads this, so it imports no NumPy."""
 
-from enum import Enum
+from enum import Enum, Flag, auto
 
 
 class Unit(Enum):
@@ -12,6 +12,19 @@ class Unit(Enum):
     LIST = ("list", "candidate")
     # A paragraph or a line that is not yet tokenised: a group of one row.
     TEXT = ("passage",)
+
+
+class Annotation(Flag):
+    """What a task learns, or a format has room for."""
+
+    NONE = 0
+    # Where the tokens and sentences of running text end.
+    TOKENS = auto()
+    # Tags, classes and the scores of candidates.
+    LABELS = auto()
+    LEMMAS = auto()
+    TREES = auto()
+    ALL = TOKENS | LABELS | LEMMAS | TREES
 
 
 class Naming(Enum):

@@ -22,6 +22,8 @@ class PassReport:
     # Whether those two were seen under moving weights, or by an approximate decoder.
     estimated: bool | None = None
     dev: float | None = None
+    # Whether people read it as a percentage.
+    dev_is_share: bool | None = None
 
 
 @dataclass
@@ -35,6 +37,7 @@ class ProblemReport:
     slack: str | None = None
     learning_rate: float | None = None
     dev: float | None = None
+    dev_is_share: bool | None = None
     best_epoch: int | None = None
     stopped_by: StoppedBy | None = None
     primal: float | None = None

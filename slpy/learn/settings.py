@@ -46,6 +46,7 @@ SOLVERS = {
 }
 _SOLVER_OPTIONS = frozenset().union(*(entry.options for entry in SOLVERS.values()))
 SLACKS = ("l2", "l1")
+SGD_RATE = 1.0
 
 
 class Losses(NamedTuple):
@@ -68,7 +69,16 @@ class Defaults:
     # For the perceptrons and SGD, which seldom stop by themselves.
     online_epochs: int = 10
     perceptron_rate: float = 0.1
+    # Whether training multiplies C and the perceptron's rate by factors that the data sets.
+    is_relative: bool = False
+    # Whether `tol` is a ceiling, which is lowered to suit the `losses` that training fills in.
+    narrows_gap: bool = False
     losses: Losses | None = None
+
+    def passes(self, is_online: bool, has_own_tol: bool = False) -> int:
+        """A gap that the user or the losses narrow is given ten times the usual passes."""
+        usual = self.online_epochs if is_online else self.epochs
+        return usual * (10 if has_own_tol or (self.narrows_gap and not is_online) else 1)
 
 
 @dataclass(frozen=True)

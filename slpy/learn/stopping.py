@@ -8,8 +8,6 @@ from slpy.learn.solvers.base import Objectives, Setup
 
 # Below this gap, answers hardly change.
 NARROWEST_GAP = 0.001
-# A gap that the user or the losses narrow is given this many times the task's usual passes.
-_PASSES_FOR_OWN_TOL = 10
 
 
 class DefaultGap:
@@ -51,13 +49,11 @@ class StoppingRule:
     def of(cls, settings: Settings, defaults: Defaults, setup: Setup) -> Self:
         is_online = settings.solver_entry.is_online
         default_gap = None
-        if defaults.losses and settings.tol is None and not is_online:
+        if defaults.narrows_gap and defaults.losses and settings.tol is None and not is_online:
             default_gap = DefaultGap(defaults.tol, defaults.losses, setup)
-        usual = defaults.online_epochs if is_online else defaults.epochs
-        may_be_narrow = settings.tol or default_gap
         return cls(
             tol=defaults.tol if settings.tol is None else settings.tol,
-            epochs=settings.epochs or usual * (_PASSES_FOR_OWN_TOL if may_be_narrow else 1),
+            epochs=settings.epochs or defaults.passes(is_online, bool(settings.tol)),
             patience=settings.patience,
             expects_gap=bool(settings.tol) or not (settings.epochs or is_online),
             default_gap=default_gap,

@@ -17,7 +17,7 @@ from slpy.base.messages import warn
 from slpy.learn.reports import Observer as Observer
 from slpy.learn.reports import PassReport, ProblemReport, plain
 from slpy.learn.reports import Report as Report
-from slpy.learn.settings import Defaults, Settings
+from slpy.learn.settings import SGD_RATE, Defaults, Settings
 from slpy.learn.side_by_side import SideBySide
 from slpy.learn.solvers.base import Objectives, Setup, Solver
 from slpy.learn.stopping import StoppingRule
@@ -35,6 +35,8 @@ class Dev:
 
     score: Callable[[Floats], float]
     higher_is_better: bool = True
+    # False for an amount, such as a mean cost, which is not shown as a percentage.
+    is_share: bool = True
 
 
 class Trainer:
@@ -120,7 +122,7 @@ class Trainer:
         ):
             raise ValueError("the prior or the example weights do not fit the problem")
         processes = process_count(settings.n_jobs) if entry.is_parallel else 1
-        rate = 1.0 if objective.is_regularised else defaults.perceptron_rate
+        rate = SGD_RATE if objective.is_regularised else defaults.perceptron_rate
         return Setup(
             problem,
             C=float(settings.C or defaults.C),
@@ -149,6 +151,7 @@ class _Run:
             C=solver.setup.C if entry.objective.is_regularised else None,
             slack=(settings.slack or "l2") if entry.objective.has_slack else None,
             learning_rate=solver.setup.learning_rate if entry.is_online else None,
+            dev_is_share=dev.is_share if dev else None,
         )
         self.best: Floats | None = None
         self.last_gain = 0
@@ -214,7 +217,7 @@ class _Run:
             entry.estimated = not (is_measured and self.solver.setup.problem.exact)
         if self.dev:
             weights = self.solver.weights()
-            entry.dev = float(self.dev.score(weights))
+            entry.dev, entry.dev_is_share = float(self.dev.score(weights)), self.dev.is_share
             sign = 1 if self.dev.higher_is_better else -1
             gain = math.inf if report.dev is None else sign * (entry.dev - report.dev)
             if gain > 0:

@@ -37,7 +37,7 @@ def panels_of(logs: Sequence[str]) -> list[Panel]:
         start = 0.0
         for problem, entries in problems.items():
             label = f"{name} ({problem})" if len(problems) > 1 else name
-            if points := [(e["seconds"] - start, e["dev"]) for e in entries if "dev" in e]:
+            if points := [(e["seconds"] - start, _dev(e)) for e in entries if "dev" in e]:
                 scores.append(Curve(label, *zip(*points, strict=True)))
             if points := [(e["seconds"] - start, _gap(e)) for e in entries if _gap(e) > 0]:
                 gaps.append(Curve(label, *zip(*points, strict=True)))
@@ -94,6 +94,10 @@ def _entry(line: str, where: str) -> Entry:
     raise DataError(
         f"{where}: not a line of a --log file: a JSON object with `seconds` and figures"
     )
+
+
+def _dev(entry: Entry) -> float:
+    return float(entry["dev"] * (100 if entry.get("dev_is_share") else 1))
 
 
 def _gap(entry: Entry) -> float:

@@ -18,6 +18,7 @@ from slpy.io.overwriting import check_output
 from slpy.learn.solvers.base import Objectives
 from slpy.learn.trainer import Observer, Report
 from slpy.parallel.workers import STOP_SIGNALS
+from slpy.reports.tables import score_text
 
 # Only this process draws. tqdm's own lock is for many: it takes a semaphore, and sets the
 # multiprocessing start method.
@@ -127,5 +128,5 @@ def _figures(entry: Report) -> list[str]:
         gap = Objectives(primal, dual).gap
         figures += [f"primal {primal:.6g}", f"dual {dual:.6g}", f"gap {about}{gap:.3g}"]
     if "dev" in entry:
-        figures.append(f"dev {entry['dev']:.4f}")
+        figures.append(f"dev {score_text(entry['dev'], bool(entry.get('dev_is_share')))}")
     return figures

@@ -9,6 +9,11 @@ def percent(value: float) -> str:
     return f"{100 * value:.2f}"
 
 
+def score_text(value: float, is_share: bool) -> str:
+    """A share as a percentage, and an amount such as a mean cost as it is."""
+    return percent(value) if is_share else f"{value:.4f}"
+
+
 def precision_recall_table(title: str, rows: dict[str, dict[str, float]]) -> str:
     shares = ("precision", "recall", "f1")
     return table(

@@ -1,21 +1,20 @@
 """The paired bootstrap behind `evaluate --compare`: both systems are scored on each resample."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from slpy.base.arrays import Doubles
 from slpy.base.errors import DataError
 from slpy.base.wording import flag
-from slpy.reports.tables import percent, table
-from slpy.tasks.metrics import Evaluation, Ratio
+from slpy.reports.tables import table
+from slpy.tasks.metrics import Evaluation, Ratio, shown_score
 
 RESAMPLES = 2_000
 CONFIDENCE = 0.95
 # Resamples are drawn in batches of about this many counts, to bound memory.
 _BATCH_CELLS = 2**20
-# The scores that are no share of a whole.
-_AMOUNTS = ("mean_cost", "score")
 
 
 def compare_scores(ours: Evaluation, theirs: Evaluation, other: str, seed: int) -> Evaluation:
@@ -71,6 +70,6 @@ def _resampled_differences(ours: Ratio, theirs: Ratio, seed: int) -> Doubles:
 
 
 def _row(name: str, test: dict[str, float]) -> list[str]:
-    show = "{:.4f}".format if name in _AMOUNTS else percent
+    show = partial(shown_score, name)
     figures = [show(test[key]) for key in ("predicted", "other", "difference")]
     return [name, *figures, f"{show(test['low'])} to {show(test['high'])}", f"{test['p']:.3f}"]

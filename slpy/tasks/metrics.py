@@ -8,12 +8,15 @@ import numpy as np
 
 from slpy.base.arrays import Doubles
 from slpy.data.column import Column
+from slpy.reports.tables import score_text
 
 # The features that the CoNLL 2018 shared task's UFeats counts.
 _UNIVERSAL_FEATURES = frozenset(
     "Abbr Animacy Aspect Case Definite Degree Evident Foreign Gender Mood Number NumType Person"  # noqa: SIM905
     " Polarity Polite Poss PronType Reflex Tense VerbForm Voice".split()
 )
+# The scores that are no share of a whole.
+_AMOUNTS = ("mean_cost", "score")
 
 
 class Ratio(NamedTuple):
@@ -52,6 +55,10 @@ class Evaluation(Mapping[str, Any]):
     @property
     def main(self) -> tuple[str, Ratio]:
         return next(iter(self.ratios.items()))
+
+
+def shown_score(name: str, value: float) -> str:
+    return score_text(value, is_share=name not in _AMOUNTS)
 
 
 def fraction(part: float, whole: float) -> float:

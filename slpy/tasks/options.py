@@ -1,14 +1,15 @@
 """How a task declares its own options. The CLI's help reads them, so this imports no NumPy."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import Field, dataclass, field, fields, replace
 from enum import Enum, auto
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from slpy.base.errors import UsageError
 from slpy.base.wording import flag
+from slpy.learn.settings import Defaults
 
 LONGEST_NBEST = 1000
 
@@ -43,6 +44,9 @@ def no_scale_option() -> Any:
 @dataclass(frozen=True)
 class Options:
     """Each field of a subclass is a flag in the shell, and a keyword of that name in Python."""
+
+    # What training takes and --help shows where the user chooses nothing, by problem or by input.
+    defaults: ClassVar[Mapping[str, Defaults]] = {}
 
     def __post_init__(self) -> None:
         for each in fields(self):

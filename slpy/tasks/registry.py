@@ -6,7 +6,9 @@ from pkgutil import resolve_name
 from typing import Any
 
 from slpy.base.errors import UsageError
-from slpy.data.kinds import LABEL, Unit
+from slpy.data.kinds import LABEL, Annotation, Unit
+from slpy.io.registry import OUTPUT_FORMATS, TABLE, formats_for
+from slpy.learn.settings import SOLVERS
 from slpy.tasks.lemmatising.options import LemmatizerOptions
 from slpy.tasks.multiclass.options import ClassifierOptions
 from slpy.tasks.options import Options
@@ -31,6 +33,9 @@ class TaskEntry:
     # Of the files in the help's examples.
     extension: str
     commands: tuple[str, ...] = ("train", "predict", "evaluate", "tune")
+    learns: Annotation = Annotation.LABELS
+    # What its problems can do, of all that an `Objective` may need.
+    offers: tuple[str, ...] = ("decodes_with_loss",)
     # The values of C that `tune` tries.
     grid: tuple[float, ...] = (0.003, 0.01, 0.03, 0.1, 0.3, 1)
     # Whether it reads a column file as Malt-TAB. With None, if the file has a column of heads.
@@ -42,6 +47,26 @@ class TaskEntry:
 
     def part(self, name: str) -> Any:
         return resolve_name(f"slpy.tasks.{self.folder}.{name}")
+
+    def input_formats(self, labelled: bool) -> list[str]:
+        """Those that it can answer, or if `labelled`, learn from."""
+        takes_vectors = self.learns is Annotation.LABELS
+        return [
+            name
+            for name in formats_for(self.unit)
+            if (takes_vectors or not TABLE[name].has_vectors)
+            and (not labelled or TABLE[name].holds & self.learns)
+        ]
+
+    @property
+    def solvers(self) -> list[str]:
+        return [name for name, x in SOLVERS.items() if x.objective.needs in (None, *self.offers)]
+
+    @property
+    def output_formats(self) -> list[str]:
+        if self.unit in (Unit.EXAMPLE, Unit.LIST):
+            return ["jsonl"]
+        return [name for name, room in OUTPUT_FORMATS.items() if self.learns in room]
 
 
 TUNING_FOLDS = 5
@@ -58,6 +83,7 @@ _ENTRIES = (
         TokeniserOptions,
         Unit.TEXT,
         "conllu",
+        learns=Annotation.TOKENS,
     ),
     TaskEntry(
         "pos",
@@ -89,6 +115,7 @@ _ENTRIES = (
         LemmatizerOptions,
         Unit.SENTENCE,
         "conllu",
+        learns=Annotation.LEMMAS,
         outputs=dict.fromkeys(("text", "columns", "slash", "two-line", "ptb", "ptb-pos"), "conllu"),
     ),
     TaskEntry(
@@ -99,6 +126,7 @@ _ENTRIES = (
         ParserOptions,
         Unit.SENTENCE,
         "conllu",
+        learns=Annotation.TREES,
         grid=(0.001, 0.003, 0.01, 0.03),
         malt_tab=True,
         outputs={"slash": "conllu", "two-line": "conllu"},

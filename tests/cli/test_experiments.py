@@ -29,7 +29,7 @@ def test_cross_validation_is_the_same_in_parallel_and_ends_on_all_the_data(slpy,
     table = slpy(*command, "-m", "one").out
     assert slpy(*command, "-m", "two", "-j", 2).out == table
     C, score, _ = next(line for line in table.splitlines() if line.endswith("best")).split()
-    assert 0.7 < float(score) < 0.97  # on its own training data a tagger is almost perfect
+    assert 70 < float(score) < 97  # on its own training data a tagger is almost perfect
     slpy("pos", "train", pos.train, "-m", "plain", "-C", C, "--epochs", 3)
     assert Path("one").read_bytes() == Path("two").read_bytes() == Path("plain").read_bytes()
 

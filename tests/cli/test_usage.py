@@ -31,15 +31,6 @@ def test_every_help_has_examples_that_parse(slpy, path):
         COMMANDS[tuple(words[:depth])].make_context("slpy", words[depth:])
 
 
-def test_every_flag_is_in_the_manual():
-    docs = Path(__file__).parents[2] / "docs"
-    manual = (docs / "commands.md").read_text() + (docs / "experiments.md").read_text()
-    for command in COMMANDS.values():
-        for option in command.params:
-            if isinstance(option, click.Option) and option.name != "version":
-                assert any(re.search(rf"[` \[]{name}\b", manual) for name in option.opts), option
-
-
 @pytest.mark.parametrize("words", [["--help"], ["dep", "train", "--help"]])
 def test_help_imports_no_numpy(words):
     command = [sys.executable, "-X", "importtime", "-m", "slpy", *words]

@@ -132,7 +132,9 @@ def _checked_examples(X: Any, Y: Any, purpose: str) -> tuple[list[Any], list[Any
 
 
 def _dev_score(task: CheckedTask, dev: Any) -> Dev:
-    return Dev(partial(_score, task, *_checked_examples(*checked_pair(dev), "score")))
+    return Dev(
+        partial(_score, task, *_checked_examples(*checked_pair(dev), "score")), is_share=False
+    )
 
 
 def _score(task: CheckedTask, inputs: list[Any], outputs: list[Any], w: Floats) -> float:

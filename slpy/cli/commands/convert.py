@@ -4,13 +4,14 @@ from typing import Any
 
 from slpy.cli import flags
 from slpy.cli.command import Paths, command
+from slpy.io.registry import text_formats
 
 
 @command(
     flags.FILES,
     flags.output_format(required=True),
     flags.OUTPUT,
-    *flags.reading(None),
+    *flags.reading(None, text_formats(None)),
     examples=["convert wsj/*.mrg --output-format conllu -o wsj.conllu"],
 )
 def convert(files: Paths, **given: Any) -> None:

@@ -16,7 +16,7 @@ def for_task(task: TaskEntry) -> click.Command:
         flags.OUTPUT,
         flags.JSON,
         *flags.of_task(task, "evaluate"),
-        *flags.reading(task.unit),
+        *flags.reading_for(task),
         *flags.COMPARING,
         examples=task_examples(
             task,

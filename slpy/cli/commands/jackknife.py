@@ -13,14 +13,14 @@ def for_task(task: TaskEntry) -> click.Command:
     @command(
         flags.FILES,
         flags.OUTPUT,
-        flags.output_format(),
+        flags.output_format(task),
         flags.folds(JACKKNIFE_FOLDS),
         *flags.of_task(task, "train"),
-        *flags.reading(task.unit),
+        *flags.reading_for(task),
         flags.jobs("Trainings side by side"),
         flags.SCHEDULER,
-        flags.C,
-        *flags.SOLVING,
+        flags.trade_off(task),
+        *flags.solving(task),
         examples=task_examples(task, "{task} jackknife train.{ext} -o retagged.{ext} -j 4"),
     )
     def jackknife(files: Paths, output: str | None, **given: Any) -> None:

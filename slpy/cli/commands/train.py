@@ -14,13 +14,13 @@ def for_task(task: TaskEntry) -> click.Command:
         flags.FILES,
         flags.model("Write the model here."),
         *flags.of_task(task, "train"),
-        *flags.reading(task.unit),
+        *flags.reading_for(task),
         *flags.HELD_OUT,
         flags.INIT,
         flags.LOG,
         flags.jobs("Processes"),
-        flags.C,
-        *flags.SOLVING,
+        flags.trade_off(task),
+        *flags.solving(task, shares_processes=True),
         examples=task_examples(task, "{task} train train.{ext} -m {task}.slpy --dev dev.{ext}"),
     )
     def train(files: Paths, **given: Any) -> None:

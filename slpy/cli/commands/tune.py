@@ -18,11 +18,11 @@ def for_task(task: TaskEntry) -> click.Command:
         *flags.HELD_OUT,
         flags.JSON,
         *flags.of_task(task, "train"),
-        *flags.reading(task.unit),
+        *flags.reading_for(task),
         flags.INIT,
         flags.jobs("Trainings side by side"),
         flags.SCHEDULER,
-        *flags.SOLVING,
+        *flags.solving(task),
         examples=task_examples(
             task,
             "{task} tune train.{ext} -m {task}.slpy --dev dev.{ext} -j 4",

@@ -14,7 +14,6 @@ from slpy.data.corpus import Corpus
 from slpy.data.diagnostics.inputs import check_input
 from slpy.data.kinds import TAG_COLUMNS, Unit
 from slpy.data.schema import Schema
-from slpy.learn.settings import Defaults
 from slpy.learn.trainer import Dev, Trainer
 from slpy.tasks.base import TrainingData
 from slpy.tasks.lemmatising.candidates import (
@@ -33,7 +32,6 @@ from slpy.tasks.lemmatising.model import Choices, LemmatizerModel
 from slpy.tasks.lemmatising.options import LemmatizerOptions
 from slpy.tasks.lemmatising.words import TaggedWords, distinct
 
-_DEFAULTS = Defaults(C=0.04, tol=0.1, epochs=100)
 # An edit that is right for a smaller share of the words that it applies to is dropped. Most come
 # from typos, and would make up most candidates.
 _LEAST_PRECISION = 0.001
@@ -143,7 +141,7 @@ def _trained(
     learned = trainer.solve(
         chooser.problem(candidates.words, candidates.offsets, candidates.codes, right),
         name,
-        _DEFAULTS,
+        LemmatizerOptions.defaults["lemmas"],
         prior=chooser.weights if chooser.weights.any() else None,
         example_weights=weights * (right >= 0),
         dev=dev,

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 from slpy.base.paths import FilePath
+from slpy.learn.settings import Defaults
 from slpy.tasks.options import Kind, Options, nbest_option, no_scale_option, option
 
 _TARGET = (
@@ -14,6 +16,11 @@ _COSTS = "Lines of `gold predicted cost`; other mistakes cost 1."
 
 @dataclass(frozen=True)
 class ClassifierOptions(Options):
+    defaults: ClassVar = {
+        "text": Defaults(C=3, tol=0.1, epochs=200, perceptron_rate=0.3, narrows_gap=True),
+        "numbers": Defaults(C=1, tol=0.1, epochs=200, narrows_gap=True),
+    }
+
     target: tuple[str, ...] | None = option(Kind.COLUMNS, train=_TARGET, evaluate=_TARGET)
     use: tuple[str, ...] | None = option(Kind.COLUMNS, train="The table's columns to read.")
     categories: tuple[str, ...] | None = option(

@@ -20,7 +20,7 @@ from slpy.data.labels import respelled
 from slpy.data.schema import Schema
 from slpy.features.layout import Layout, rarity
 from slpy.features.weights import Items, Weights
-from slpy.learn.settings import Defaults, Losses
+from slpy.learn.settings import Losses
 from slpy.learn.trainer import Dev, Trainer
 from slpy.tasks.base import TrainingData
 from slpy.tasks.multiclass.columns import choose_inputs, choose_target, gold_labels
@@ -31,8 +31,6 @@ from slpy.tasks.multiclass.model import ClassifierModel
 from slpy.tasks.multiclass.options import ClassifierOptions
 from slpy.tasks.multiclass.scores import best_labels
 
-_DEFAULTS = Defaults(C=1.0, tol=0.1, epochs=200)
-_TEXT_DEFAULTS = replace(_DEFAULTS, C=3.0, perceptron_rate=0.3)
 _MOST_NAMED = 50
 
 
@@ -70,7 +68,7 @@ def train(
         problem,
         target,
         replace(
-            _TEXT_DEFAULTS if features.is_text else _DEFAULTS,
+            options.defaults["text" if features.is_text else "numbers"],
             losses=Losses(costs.highest(labels)[gold_ids], costs.usual(labels)),
         ),
         prior=model.vector(layout) if init else None,
@@ -138,4 +136,6 @@ def _dev(corpus: Corpus, model: ClassifierModel, layout: Layout) -> Dev:
     def mean_cost(w: Floats) -> float:
         return float(charges(gold_ids, best_labels(emissions, w, corpus)).mean())
 
-    return Dev(mean_cost, False) if len(model.costs) else Dev(lambda w: 1 - mean_cost(w))
+    if len(model.costs):
+        return Dev(mean_cost, higher_is_better=False, is_share=False)
+    return Dev(lambda w: 1 - mean_cost(w))

@@ -15,17 +15,12 @@ from slpy.base.arrays import Ids
 from slpy.base.state import State, stored_count
 from slpy.features.attributes import Words
 from slpy.features.tree_templates import HashedWeights
-from slpy.learn.settings import Defaults
 from slpy.learn.trainer import Dev, Trainer
 from slpy.tasks.parsing import features
+from slpy.tasks.parsing.options import ParserOptions
 from slpy.tasks.parsing.pruning import Pruner
 from slpy.tasks.parsing.treebank import Treebank
 
-# Accuracy levels off long before the duality gap is small, so training has a set length.
-_DEFAULTS = {
-    1: Defaults(C=0.005, tol=0, epochs=5, online_epochs=5, perceptron_rate=0.01),
-    2: Defaults(C=0.005, tol=0, epochs=10, online_epochs=8, perceptron_rate=0.01),
-}
 _WEIGHTS_PER_WORD = 256
 # Two or three are usual. The bound is for ties that rounding makes look like gains.
 _MAX_SWEEPS = 10
@@ -75,7 +70,7 @@ class HeadFinder:
         weights = trainer.solve(
             start._problem(data.words, gold, candidates),
             "heads",
-            _DEFAULTS[self.order],
+            ParserOptions.defaults["first-order heads" if self.order == 1 else "heads"],
             prior=table.prior(),
             example_weights=data.weights,
             dev=start._attachment_score(dev) if dev else None,

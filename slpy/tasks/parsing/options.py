@@ -1,7 +1,9 @@
 """The options of `dep`."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
+from slpy.learn.settings import Defaults
 from slpy.tasks.options import Kind, Options, option
 
 USABLE = ("lemma", "upos", "xpos", "feats")
@@ -9,6 +11,15 @@ USABLE = ("lemma", "upos", "xpos", "feats")
 
 @dataclass(frozen=True)
 class ParserOptions(Options):
+    # Accuracy levels off long before the duality gap is small, so training has a set length.
+    defaults: ClassVar = {
+        "heads": Defaults(C=0.005, tol=0, epochs=10, online_epochs=8, perceptron_rate=0.01),
+        "first-order heads": Defaults(
+            C=0.005, tol=0, epochs=5, online_epochs=5, perceptron_rate=0.01
+        ),
+        "relations": Defaults(C=0.05, tol=0, epochs=5, online_epochs=4, perceptron_rate=0.02),
+    }
+
     use: tuple[str, ...] | None = option(
         Kind.COLUMNS,
         train=f"The columns to read beside the word: any of {','.join(USABLE)}.  [default: the"

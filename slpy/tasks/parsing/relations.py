@@ -19,13 +19,13 @@ from slpy.base.state import State, require, stored_array, stored_count, stored_s
 from slpy.data.column import BLANK, Column
 from slpy.features.attributes import Words
 from slpy.features.tree_templates import HashedWeights
-from slpy.learn.settings import Defaults, Settings
+from slpy.learn.settings import Settings
 from slpy.learn.trainer import Dev, Trainer
 from slpy.tasks.parsing import features
 from slpy.tasks.parsing.exclusion import exclusive_pairs, parents_of
+from slpy.tasks.parsing.options import ParserOptions
 from slpy.tasks.parsing.treebank import Treebank
 
-_DEFAULTS = Defaults(C=0.05, tol=0, epochs=5, online_epochs=4, perceptron_rate=0.02)
 _WEIGHTS_PER_WORD = 128
 _SAMPLE_WORDS = 20_000
 _SIBLINGS = 4
@@ -62,7 +62,7 @@ class Labeller:
         weights = trainer.solve(
             self._problem(data.words, data.heads, gold),
             "relations",
-            _DEFAULTS,
+            ParserOptions.defaults["relations"],
             prior=self.table.prior(),
             example_weights=np.repeat(data.weights, np.diff(data.corpus.offsets)) * (gold >= 0),
             dev=dev and self._labelled_score(*dev),

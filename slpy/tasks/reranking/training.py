@@ -13,14 +13,12 @@ from slpy.data.diagnostics.inputs import warn_of_new_features
 from slpy.data.kinds import LABEL, Unit
 from slpy.data.schema import Schema
 from slpy.features.named import NamedFeatures
-from slpy.learn.settings import Defaults, Losses
+from slpy.learn.settings import Losses
 from slpy.learn.trainer import Dev, Trainer
 from slpy.tasks.base import TrainingData
 from slpy.tasks.reranking.metrics import first_best, gold_scores
 from slpy.tasks.reranking.model import RerankerModel, candidate_scores
 from slpy.tasks.reranking.options import RerankerOptions
-
-_DEFAULTS = Defaults(C=0.1, tol=0.01, epochs=200)
 
 
 def train(
@@ -49,7 +47,7 @@ def train(
     w = trainer.solve(
         ListProblem(len(features), lists, gold, losses, starts, terms),
         "score",
-        replace(_DEFAULTS, losses=_sizes(losses, lists)),
+        replace(options.defaults["lists"], losses=_sizes(losses, lists)),
         prior=prior if init else None,
         example_weights=data.example_weights,
         dev=_dev(data.dev, RerankerModel(schema, features, prior)) if data.dev else None,
@@ -71,4 +69,4 @@ def _dev(corpus: Corpus, model: RerankerModel) -> Dev:
             return -np.inf  # the trainer has the message
         return float(gold[first_best(candidate_scores(items, w), corpus.offsets)].mean())
 
-    return Dev(mean_score)
+    return Dev(mean_score, is_share=False)

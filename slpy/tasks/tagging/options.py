@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from slpy.base.paths import FilePath
+from slpy.learn.settings import Defaults
 from slpy.tasks.options import Kind, Options, nbest_option, no_scale_option, option
 
 _TAGS = "any of upos,xpos,feats, misc:KEY, or a column's name or number.  [default: upos,xpos]"
@@ -12,6 +13,12 @@ _MOVED = "Where this file has the columns that the model reads, the word first."
 
 @dataclass(frozen=True)
 class TaggerOptions(Options):
+    # Each gap is the one past which dev accuracy stopped rising.
+    defaults: ClassVar = {
+        "words": Defaults(C=1.2, tol=0.25, epochs=100, perceptron_rate=2, is_relative=True),
+        "joint tags": Defaults(C=1, tol=0.25, epochs=100, perceptron_rate=2, is_relative=True),
+        "own features": Defaults(C=1, tol=0.05, epochs=100, perceptron_rate=2, is_relative=True),
+    }
     # Whether, in a column file, the target is the last column and all before it are read.
     takes_all_columns: ClassVar[bool] = False
 

@@ -48,10 +48,6 @@ from slpy.tasks.tagging.tag_set import TagSet
 
 # With fewer tokens than this, a larger C did better on dev files.
 AMPLE_TOKENS = 200_000
-# A factor for C, and the gap past which dev accuracy stopped rising.
-_WINDOW_FEATURES = 1.2, 0.25
-_JOINT_TAGS = 1.0, 0.25
-_OWN_FEATURES = 1.0, 0.05
 
 
 def train(
@@ -254,10 +250,8 @@ def _defaults(items: Items, is_joint: bool) -> Defaults:
         len(items.features) if values is None else np.einsum("i,i", values, values, dtype=float)
     )
     scale = min(n_tokens / squares, 1e4) if squares else 1.0
-    C_factor, tol = (
-        _JOINT_TAGS if is_joint else _WINDOW_FEATURES if values is None else _OWN_FEATURES
-    )
-    C = max(1e-12, C_factor * scale * min(max(1, (AMPLE_TOKENS / n_tokens) ** 0.5), 10))
-    return Defaults(
-        C=float(f"{C:.1g}"), tol=tol, epochs=100, perceptron_rate=float(f"{2 * scale:.1g}")
-    )
+    case = "joint tags" if is_joint else "words" if values is None else "own features"
+    usual = TaggerOptions.defaults[case]
+    C = max(1e-12, usual.C * scale * min(max(1, (AMPLE_TOKENS / n_tokens) ** 0.5), 10))
+    rate = usual.perceptron_rate * scale
+    return replace(usual, C=float(f"{C:.1g}"), perceptron_rate=float(f"{rate:.1g}"))

@@ -12,6 +12,7 @@ from slpy.base.state import State, require, stored_array
 from slpy.learn.settings import Defaults
 from slpy.learn.trainer import Trainer
 from slpy.tasks.tokenising.characters import DIGIT, KINDS, LETTERS, LOWER, PAUSE, STOP
+from slpy.tasks.tokenising.options import TokeniserOptions
 from slpy.tasks.tokenising.pieces import CONTEXTS, Hashes, Pieces
 from slpy.tasks.tokenising.scorer import Cases, Lesson, Scorer
 from slpy.tasks.tokenising.vocabulary import Keys, Vocabulary, folds_of
@@ -109,7 +110,7 @@ class TokenEnds(Boundaries):
     """Its vocabulary is the tokens. Features tell the longest that end, start and lie at a gap."""
 
     name = "tokens"
-    defaults = Defaults(C=0.3, tol=0.05, epochs=50)
+    defaults = TokeniserOptions.defaults[name]
     own_attributes = ("ending", "starting", "across", "pair")
     templates = """
         gap@0, word@0 gap@0, word@1 gap@0, word@-1 gap@-1, word@2 gap@1, form@0, form@1,
@@ -156,7 +157,7 @@ class SentenceEnds(Boundaries):
     """Its vocabulary is the forms inside sentences, which tells a name from a first word."""
 
     name = "sentences"
-    defaults = Defaults(C=0.03, tol=0.05, epochs=50)
+    defaults = TokeniserOptions.defaults[name]
     own_attributes = ("case", "next_case", "last_case", "since", "until", "since_stop", "to_stop")
     templates = """
         gap@0, word@0, form@1, word@1, word@-1, word@2, word@-2, word@3, word@0 gap@0,

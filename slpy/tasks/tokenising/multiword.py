@@ -12,9 +12,9 @@ import numpy as np
 from slpy.base.arrays import Doubles, Ids, Offsets, offsets_of, run_members
 from slpy.base.state import State, require, stored_strings
 from slpy.data.tokens import as_form
-from slpy.learn.settings import Defaults
 from slpy.learn.trainer import Trainer
 from slpy.tasks.tokenising.characters import folded
+from slpy.tasks.tokenising.options import TokeniserOptions
 from slpy.tasks.tokenising.pieces import Pieces, hashed
 from slpy.tasks.tokenising.scorer import Cases, Lesson, Scorer
 from slpy.tasks.tokenising.vocabulary import Vocabulary, folds_of
@@ -22,7 +22,7 @@ from slpy.tasks.tokenising.vocabulary import Vocabulary, folds_of
 WHOLE, SUFFIX, PREFIX, INFIX = _SIDES = ("whole", "suffix", "prefix", "infix")
 # A rule that training shows with so many stems is tried on new ones.
 _PRODUCTIVE = 2
-_DEFAULTS = Defaults(C=0.5, tol=0.05, epochs=50)
+_DEFAULTS = TokeniserOptions.defaults["words"]
 _OWN = ("rule", "side", "known", "stem", "edge1", "edge2", "edge3", "edge4")
 _TEMPLATES = """
     side, side known, rule, rule known, rule word@0, rule form@0, rule shape@0, rule length@0,
