@@ -84,9 +84,9 @@ def test_a_tagger_and_a_parser_fit_together(slpy, trained):
     api.write(parsed, "out.conllu")
     assert Path("out.conllu").read_text() == expected
     scores = api.evaluate(gold, parsed, punct="upos", target="upos")
-    assert dict(scores) == dict(
-        api.evaluate(gold, api.read("out.conllu"), punct="upos", target="upos")
-    )
+    with pytest.warns(api.SlpyWarning, match="lemma .* copied"):
+        of_file = api.evaluate(gold, api.read("out.conllu"), punct="upos", target="upos")
+    assert dict(of_file) == {**scores, "lemmas": 1}
     assert 0.7 < scores["las"] < scores["upos"] < 1
 
 

@@ -77,23 +77,28 @@ def test_an_interrupted_training_saves_a_partial_model(busy, slpy, pos, number, 
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
-@pytest.mark.parametrize("after", ["upos", "xpos"])
+@pytest.mark.parametrize("after", ["upos", "misc:Tag"])
 def test_an_interrupt_between_problems_loses_neither(slpy, pos, monkeypatch, solver, after):
     def interrupt(_, report):
         if report["name"] == after:
             signal.raise_signal(signal.SIGINT)
 
-    command = ["pos", "train", pos.train, "--solver", solver, "--epochs", 2]
+    # Unlike XPOS, an attribute of MISC is learned apart from UPOS.
+    rows = [line.split("\t") for line in pos.train.read_text().split("\n")]
+    lines = ("\t".join([*row[:9], f"Tag={row[4]}"] if len(row) == 10 else row) for row in rows)
+    Path("data").write_text("\n".join(lines))
+    command = ["pos", "train", "data", "--solver", solver, "--epochs", 2]
+    command += ["--target", "upos,misc:Tag"]
     slpy(*command, "-m", "whole")
     monkeypatch.setattr(Progress, "finished", interrupt)
     slpy(*command, "-m", "m", status=130)
-    assert sorted(os.listdir()) == ["m.partial", "whole"]
+    assert sorted(os.listdir()) == ["data", "m.partial", "whole"]
     whole, partial = (
-        json.loads(slpy("pos", "evaluate", "-m", model, pos.test, "--json").out)
+        json.loads(slpy("pos", "evaluate", "-m", model, "data", "--json").out)
         for model in ("whole", "m.partial")
     )
     assert partial["upos"] == whole["upos"]
-    assert (partial["xpos"] == whole["xpos"]) == (after == "xpos")
+    assert (partial["targets"] == whole["targets"]) == (after == "misc:Tag")
 
 
 @pytest.mark.parametrize(("command", "kill"), [("tune", os.kill), ("predict", os.killpg)])
