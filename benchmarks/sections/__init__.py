@@ -7,6 +7,7 @@ SECTIONS = (
     "sequences",
     "parsing",
     "classification",
+    "confidence",
     "library",
     "scale",
     "figure",

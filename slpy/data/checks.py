@@ -6,7 +6,7 @@ from slpy.base import limits
 from slpy.base.arrays import Ids, Mask, Offsets
 from slpy.base.errors import DataError
 from slpy.base.printable import quote
-from slpy.data.column import Column
+from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
 
 
@@ -45,8 +45,11 @@ def check_lengths(corpus: Corpus, limit: int = limits.SENTENCE_TOKENS) -> None:
         raise too_long(corpus.where(int(corpus.offsets[group])), limit)
 
 
-def checked_heads(corpus: Corpus) -> Ids:
-    """Each word's head, once they are known to form trees: compiled code takes that on trust."""
+def checked_heads(corpus: Corpus, partial: bool = False) -> Ids:
+    """Each word's head, once they are known to form trees: compiled code takes that on trust.
+
+    With `partial`, a head of `_` is unknown, and becomes -1.
+    """
     check_lengths(corpus, limits.PARSED_SENTENCE_TOKENS)
     if "head" not in corpus.columns:
         raise DataError(
@@ -58,14 +61,15 @@ def checked_heads(corpus: Corpus) -> Ids:
         raise DataError(f"{corpus.where(0)}: the HEAD column is all _, so there are no trees")
     heads, lengths = whole_numbers(column), np.diff(corpus.offsets)
     sizes = np.repeat(lengths, lengths)
-    if (row := first_true((heads < 0) | (heads > sizes))) is not None:
+    is_unknown = column.matches(BLANK.__eq__) & partial
+    if (row := first_true(((heads < 0) & ~is_unknown) | (heads > sizes))) is not None:
         raise DataError(
             f"{corpus.where(row)}: the head {quote(column.cell(row))} is out of range; "
             f"it must be a number from 0 to {sizes[row]}"
         )
     # Each round doubles how far every word has climbed; the last entry stands for the roots.
     root = corpus.n_rows
-    ancestors = np.where(heads == 0, root, np.repeat(corpus.offsets[:-1], lengths) + heads - 1)
+    ancestors = np.where(heads <= 0, root, np.repeat(corpus.offsets[:-1], lengths) + heads - 1)
     ancestors = np.append(ancestors, root)
     for _ in range(int(lengths.max()).bit_length()):
         ancestors = ancestors[ancestors]

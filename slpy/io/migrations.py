@@ -35,7 +35,9 @@ def _version_1_to_2(state: dict[str, Any]) -> None:
     if state["task"] == "dep":
         for stage in filter(None, (model["heads"], model["heads"]["pruner"], model["relations"])):
             _rename_parser_attributes(stage["table"]["templates"]["families"])
+        model["heads"]["calibration"] = _calibration(state, "heads", 2.5, 0.01, 2.0)
         if relations := model["relations"]:
+            relations["calibration"] = _calibration(state, "relations", 2.5, 0.02, 2.0)
             relations["exclusive"] = np.zeros((len(relations["labels"]),) * 2, np.uint8)
     # Where each task keeps the features of input that brings its own, which were not scaled.
     place = {"multiclass": "input", "rerank": "features", "pos": "named", "seq": "named"}
@@ -47,6 +49,16 @@ def _version_1_to_2(state: dict[str, Any]) -> None:
             "is_dense": np.empty(0, np.uint8),
             "bound": None,
         }
+
+
+def _calibration(
+    state: dict[str, Any], problem: str, svm: float, rate: float, perceptron: float
+) -> dict[str, float]:
+    """The usual scale of an SVM's scores, or that of a perceptron's at the learning rate `rate`."""
+    for report in state["training"]:
+        if report["name"] == problem and report["solver"].startswith("perceptron"):
+            return {"scale": perceptron * rate / report["learning_rate"]}
+    return {"scale": svm}
 
 
 def _rename_parser_attributes(families: dict[str, list[str]]) -> None:

@@ -82,7 +82,8 @@ def test_written_scored_and_rewritten(slpy, task, name, text, answers, format, s
     for values in (0.5, 0.75), None, (0.25, 0.99999):
         write(answered(task, name, text, answers, values), "out", output_format=format)
     assert Path("out").read_text(encoding="utf-8").startswith(start)
-    slpy(task, "evaluate", name, "out", "--predicted-format", format, "--json", "-o", "scores")
+    flags = ["--predicted-format", format] * (format == "jsonl")
+    slpy(task, "evaluate", name, "out", *flags, "--json", "-o", "scores")
     scores = json.loads(Path("scores").read_text(encoding="utf-8"))
     assert scores["las" if task == "dep" else "accuracy"] == 1
 

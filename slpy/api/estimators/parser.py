@@ -8,6 +8,7 @@ from typing import Any, Self
 from numpy.typing import ArrayLike
 
 from slpy.api.estimators.built_in import BuiltIn
+from slpy.base.errors import UsageError
 from slpy.data.corpus import Corpus
 from slpy.data.from_python.arguments import as_corpus, checked_pair, checked_weights
 from slpy.data.from_python.sentences import Sentences
@@ -20,10 +21,10 @@ from slpy.tasks.parsing.options import ParserOptions
 class Parser(BuiltIn[ParserModel]):
     """A dependency parser.
 
-    X is a Corpus, or a list of sentences with a tree for each in y.
-    A token is a dict with "form" and any of "lemma", "upos",
-    "xpos" and "feats"; or a (word, tag) pair; or a word. A tree is a list with a (head, relation)
-    pair for each token, or the heads alone. Words are numbered from 1, and 0 is the root.
+    X is a Corpus, or a list of sentences with a tree for each in y. A token is a dict with "form"
+    and any of "lemma", "upos", "xpos" and "feats"; or a (word, tag) pair; or a word. A tree is a
+    list with a (head, relation) pair for each token, or the heads alone. Words are numbered from 1,
+    and 0 is the root. A head or a relation of None is not annotated.
 
     use: the columns to read beside the word. By default the filled ones of upos and xpos.
     order: 2, the default, scores siblings and grandparents too; 1 scores arcs alone, and is faster.
@@ -44,13 +45,41 @@ class Parser(BuiltIn[ParserModel]):
         self.order = order
         self.projective = projective
 
-    def predict(self, X: Corpus | Sentences) -> list[list[Any]]:
-        """A tree for each sentence: (head, relation) pairs, or heads if training had no more."""
-        sentences: Any = X if as_corpus(X) is not None else nested_lists(X, "X")
-        answers = self._model.predict(self._checked(sentences))
+    def predict(
+        self, X: Corpus | Sentences, *, keep_labels: bool | Sentences = False
+    ) -> list[list[Any]]:
+        """A tree for each sentence: (head, relation) pairs, or heads if training had no more.
+
+        keep_labels: partial trees to complete, or True for those of a Corpus.
+        """
+        corpus, lengths, options = self._to_parse(X, keep_labels)
+        answers = self._model.predict(corpus, options)
         heads, relations = map(int, answers["head"].cells()), answers.get("deprel")
         arcs = zip(heads, relations.cells(), strict=True) if relations else heads
-        return [list(islice(arcs, len(sentence))) for sentence in sentences]
+        return [list(islice(arcs, length)) for length in lengths]
+
+    def predict_marginals(
+        self, X: Corpus | Sentences, *, target: str = "head", keep_labels: bool | Sentences = False
+    ) -> list[list[dict[Any, float]]]:
+        """A {head: probability} for each token.
+
+        With a `target` of "deprel", a {relation: probability} of the arc from its predicted head.
+        """
+        corpus, lengths, options = self._to_parse(X, keep_labels)
+        rows = iter(self._model.marginals(corpus, target, options))
+        return [list(islice(rows, length)) for length in lengths]
+
+    def _to_parse(self, X: Any, keep_labels: Any) -> tuple[Corpus, list[int], ParserOptions]:
+        """The corpus, the length of each sentence, empty ones included, and the options."""
+        is_corpus, has_trees = as_corpus(X) is not None, keep_labels not in (None, False, True)
+        if keep_labels and is_corpus == has_trees:
+            raise UsageError("keep_labels takes partial trees, or True if X is a Corpus")
+        X = X if is_corpus else nested_lists(X, "X")
+        lengths = list(map(len, X))
+        if has_trees:
+            column = _column_of_pairs(self._model.schema.inputs)
+            X = tree_corpus(X, column, nested_lists(keep_labels, "keep_labels"))
+        return self._checked(X), lengths, ParserOptions(keep_labels=bool(keep_labels))
 
     def score(self, X: Corpus | Sentences, y: Sentences | None = None) -> float:
         """LAS, or UAS if the model or `y` has no relations; as `slpy dep evaluate` scores them."""

@@ -42,10 +42,10 @@ def tree_corpus(
     corpus = sentence_corpus(
         {name: [[token.get(name, BLANK) for token in s] for s in tokens] for name in names}
     )
-    if trees and any(trees) and not all(sentences):
+    if corpus.filled("head") and not all(sentences):
         # The corpus leaves empty sentences out, but a message must count them as the caller does.
         as_given = replace(corpus, offsets=offsets_of(list(map(len, sentences))))
-        checked_heads(as_given)
+        checked_heads(as_given, partial=True)
     return corpus
 
 
@@ -67,9 +67,10 @@ def _token(token: Any, tag: str, number: int) -> dict[str, Any]:
 
 def _arc(arc: Any, number: int) -> dict[str, str]:
     head, relation = arc if isinstance(arc, tuple | list) and len(arc) == 2 else (arc, BLANK)
-    if not isinstance(head, Integral) or not isinstance(relation, str):
+    is_unknown = head is None or (isinstance(head, str) and head == BLANK)
+    if not (is_unknown or isinstance(head, Integral)) or not isinstance(relation, str | None):
         raise DataError(
             f"example {number}: expected a head or a (head, relation) pair, with the head as a"
             f" whole number, not {arc!r:.60}"
         )
-    return {"head": str(head), "deprel": relation or BLANK}
+    return {"head": BLANK if is_unknown else str(head), "deprel": relation or BLANK}

@@ -1,5 +1,6 @@
 """The first stage of a parser, which finds the unlabelled tree."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Self
@@ -15,8 +16,10 @@ from slpy.base.arrays import Ids
 from slpy.base.state import State, stored_count
 from slpy.features.attributes import Words
 from slpy.features.tree_templates import HashedWeights
+from slpy.learn.calibration import Calibration
 from slpy.learn.trainer import Dev, Trainer
 from slpy.tasks.parsing import features
+from slpy.tasks.parsing.marginals import ScoredTree
 from slpy.tasks.parsing.options import ParserOptions
 from slpy.tasks.parsing.pruning import Pruner
 from slpy.tasks.parsing.treebank import Treebank
@@ -35,6 +38,7 @@ class HeadFinder:
     single_root: bool
     # Of the second-order search for crossing arcs.
     max_sweeps: int
+    calibration: Calibration
 
     @classmethod
     def untrained(cls, words: Words, use: tuple[str, ...], order: int, projective: bool) -> Self:
@@ -42,14 +46,21 @@ class HeadFinder:
         bits = features.table_bits_for(words, _WEIGHTS_PER_WORD)
         table = HashedWeights.zero(features.built_in(chosen, TREE_FAMILIES, words, use, bits))
         pruner = None if order == 1 else Pruner.untrained(words, use)
-        return cls(table, pruner, projective, single_root=True, max_sweeps=_MAX_SWEEPS)
+        return cls(table, pruner, projective, True, _MAX_SWEEPS, Calibration())
 
     @property
     def order(self) -> int:
         return 2 if self.pruner else 1
 
-    def heads(self, words: Words) -> Ids:
-        return self._problem(words).parse(self.table.weights)
+    def heads(self, words: Words, given: Ids | None = None) -> Ids:
+        """given: heads to keep, as a TreeProblem's gold. They must allow a tree."""
+        return self._problem(words, given).parse(self.table.weights)
+
+    def scored_trees(self, words: Words, given: Ids | None = None) -> Iterator[ScoredTree]:
+        """The same trees, a sentence at a time."""
+        problem, kind = self._problem(words, given), (self.projective, self.single_root)
+        for sentence in range(problem.n_examples):
+            yield ScoredTree(*problem.parse_with_scores(sentence, self.table.weights), *kind)
 
     def trained(self, data: Treebank, dev: Treebank | None, trainer: Trainer) -> Self:
         single_root = self.single_root and data.has_single_roots
@@ -81,17 +92,18 @@ class HeadFinder:
         self, words: Words, gold: Ids | None = None, candidates: Ids | None = None
     ) -> TreeProblem:
         hasher = self.table.templates.bind(words)
+        decoder = (Eisner if self.projective else ChuLiuEdmonds)(self.single_root)
         if self.pruner is None:
-            decoder = Eisner if self.projective else ChuLiuEdmonds
-            return FirstOrderProblem(hasher, gold, decoder(self.single_root))
+            return FirstOrderProblem(hasher, gold, decoder)
         if candidates is None:
             candidates = self.pruner.candidates(words)
+        whole = None if gold is None else self.pruner.completed(words, gold, candidates, decoder)
         search = TreeSearch(self.single_root, 0 if self.projective else self.max_sweeps)
-        return SecondOrderProblem(hasher, gold, candidates, search)
+        return SecondOrderProblem(hasher, gold, whole, candidates, search)
 
     def _attachment_score(self, dev: Treebank) -> Dev:
-        problem = self._problem(dev.words)
-        return Dev(lambda weights: float(np.mean(problem.parse(weights) == dev.heads)))
+        problem, is_known = self._problem(dev.words), dev.heads >= 0
+        return Dev(lambda w: float(np.mean(problem.parse(w) == dev.heads, where=is_known)))
 
     def state(self) -> State:
         return {
@@ -100,6 +112,7 @@ class HeadFinder:
             "projective": self.projective,
             "single_root": self.single_root,
             "max_sweeps": self.max_sweeps,
+            "calibration": self.calibration.state(),
         }
 
     @classmethod
@@ -110,4 +123,5 @@ class HeadFinder:
             bool(state["projective"]),
             bool(state["single_root"]),
             stored_count(state["max_sweeps"], 0, 100),
+            Calibration.from_state(state["calibration"]),
         )

@@ -32,11 +32,11 @@ _NAMES = {"uas": "UAS", "las": "LAS", "uem": "exact trees", "lem": "exact labell
 def compare(gold: Corpus, predicted: Corpus, options: ParserOptions) -> Evaluation:
     ours, theirs = gold.words, predicted.words
     check_aligned(gold, predicted, (ours, theirs) if ours and theirs else None)
-    has_head = checked_heads(gold) == _predicted_heads(predicted)
+    expected, found = checked_heads(gold, partial=True), _predicted_heads(predicted)
     warn_if_trees_copied(gold, predicted)
     is_unlabelled = "head" in predicted.answers and "deprel" not in predicted.answers
     relations = None if is_unlabelled else predicted.columns.get("deprel")
-    return attachment_scores(gold, has_head, relations, options)
+    return attachment_scores(gold, expected, found, relations, options)
 
 
 def _predicted_heads(corpus: Corpus) -> Ids:
@@ -62,30 +62,36 @@ def _scored_words(gold: Corpus, punct: str) -> Mask:
 
 
 def attachment_scores(
-    gold: Corpus, has_head: Mask, relations: Column | None, options: ParserOptions
+    gold: Corpus, gold_heads: Ids, heads: Ids, relations: Column | None, options: ParserOptions
 ) -> Evaluation:
-    """`has_head` marks the words whose predicted head is right. Without gold relations, no LAS."""
+    """Only what is annotated counts: UAS needs a gold head, and LAS a gold relation too."""
     scored, subtypes = _scored_words(gold, options.punct or "keep"), options.subtypes
-    uas, uem = _ratios(has_head, scored, gold.offsets)
+    has_head, is_known = heads == gold_heads, gold_heads >= 0
+    uas, uem = _ratios(has_head, scored, is_known, gold.offsets)
+    counts = {"words": int((scored & is_known).sum()), "sentences": int(uem.denominators.sum())}
+    if not counts["words"]:
+        raise DataError(f"{gold.name}: no word that is scored has a head")
     ratios, by_relation = {"uas": uas, "uem": uem}, {}
-    if expected := gold.filled("deprel"):
+    if (expected := gold.filled("deprel")) and (
+        is_known := is_known & expected.matches(BLANK.__ne__)
+    ).any():
         found = relations or Column(np.zeros(gold.n_rows, np.int32), [BLANK])
         if not subtypes:
             expected, found = expected.map(_without_subtype), found.map(_without_subtype)
         if not found.is_filled():
             warn(f"{gold.name}: no relations were predicted, so only UAS means anything")
-        elif are_alien_relations(expected, found.compact().strings):
+        elif are_alien_relations(expected.take(is_known), found.compact().strings):
             warn(
                 f"{gold.name}: its relations are not among those predicted; are the sets the same?"
             )
         is_right = has_head & (found.ids_in(expected.strings) == expected.ids)
-        las, lem = _ratios(is_right, scored, gold.offsets)
+        las, lem = _ratios(is_right, scored, is_known, gold.offsets)
+        scored &= is_known
         ratios = {"las": las, "uas": uas, "lem": lem, "uem": uem}
         by_relation = _by_relation(expected.take(scored), found.take(scored), is_right[scored])
     elif subtypes:
         warn(f"{gold.name}: there are no relations, so {flag('subtypes', True)} has no effect")
     values = {name: ratios[name].value if name in ratios else None for name in _NAMES}
-    counts = {"words": int(scored.sum()), "sentences": gold.n_groups}
     shown = [(_NAMES[name], percent(value)) for name, value in values.items() if value is not None]
     text = table([], [*shown, *counts.items()])
     if by_relation:
@@ -98,10 +104,11 @@ def _without_subtype(relation: str) -> str:
     return relation.partition(":")[0]
 
 
-def _ratios(is_right: Mask, scored: Mask, offsets: Offsets) -> tuple[Ratio, Ratio]:
-    """The share of words that are right, and that of sentences."""
+def _ratios(is_right: Mask, scored: Mask, is_known: Mask, offsets: Offsets) -> tuple[Ratio, Ratio]:
+    """The share of words that are right, and that of the sentences with any annotation."""
+    scored, counts = scored & is_known, (run_sums(is_known, offsets) > 0).astype(np.float64)
     right, total = run_sums(is_right & scored, offsets), run_sums(scored, offsets)
-    return Ratio(right, total), Ratio((right == total).astype(np.float64), np.ones(len(total)))
+    return Ratio(right, total), Ratio((right == total) * counts, counts)
 
 
 def _by_relation(expected: Column, found: Column, is_right: Mask) -> dict[str, dict[str, float]]:

@@ -4,22 +4,31 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+import numpy as np
+
 from slpy.base import limits
+from slpy.base.arrays import Doubles, Ids
+from slpy.base.errors import DataError, UsageError
 from slpy.base.state import State, require, stored_strings
-from slpy.data.checks import check_lengths, checked_heads, whole_numbers
-from slpy.data.column import Column
+from slpy.base.wording import flag
+from slpy.data.checks import check_lengths, checked_heads
+from slpy.data.column import BLANK, Column
+from slpy.data.confidence import Confidences
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import Unit
 from slpy.data.schema import Schema
 from slpy.features.attributes import Words
 from slpy.tasks.base import Model
 from slpy.tasks.metrics import Evaluation
+from slpy.tasks.parsing.given import given_heads
 from slpy.tasks.parsing.heads import HeadFinder
+from slpy.tasks.parsing.marginals import joined
 from slpy.tasks.parsing.metrics import attachment_scores
 from slpy.tasks.parsing.options import USABLE, ParserOptions
 from slpy.tasks.parsing.relations import Labeller
 
 TAGS = ("upos", "xpos")
+TREE = ("head", "deprel")
 
 
 @dataclass(eq=False, repr=False)
@@ -42,19 +51,81 @@ class ParserModel(Model[ParserOptions]):
             "projective": finder.projective,
         }
 
-    def decode(self, inputs: Corpus, options: ParserOptions) -> Answers:
+    def inputs_of(self, corpus: Corpus, options: ParserOptions) -> Corpus:
+        """With `keep_labels`, the corpus's heads and relations come too."""
+        inputs = super().inputs_of(corpus, options)
         check_lengths(inputs, limits.PARSED_SENTENCE_TOKENS)
+        if not options.keep_labels:
+            return inputs
+        if "head" not in corpus.columns:
+            raise DataError(
+                f"{corpus.where(0)}: {flag('keep_labels', True)} needs HEAD, which is missing"
+            )
+        return inputs.with_columns({n: corpus.columns[n] for n in TREE if n in corpus.columns})
+
+    def decode(self, inputs: Corpus, options: ParserOptions) -> Answers:
         words = Words(inputs)
-        heads = self.finder.heads(words)
+        return self._answers(words, self.finder.heads(words, self._given_heads(inputs)))
+
+    def decode_with_confidence(
+        self, inputs: Corpus, options: ParserOptions
+    ) -> tuple[Answers, Confidences]:
+        """A relation's confidence is that of the labelled arc, which is what LAS counts."""
+        words = Words(inputs)
+        trees = self.finder.scored_trees(words, self._given_heads(inputs))
+        heads, of_heads = joined(trees, self.finder.calibration)
+        answers = self._answers(words, heads)
+        if not self.labeller:
+            return answers, {"head": of_heads}
+        labels = answers["deprel"].ids_in(self.labeller.labels)
+        of_labels = self._relation_marginals(self.labeller, words, heads)[
+            np.arange(len(heads)), labels
+        ]
+        of_labels[labels < 0] = 1  # it was given
+        return answers, {"head": of_heads, "deprel": of_heads * of_labels}
+
+    def marginals(
+        self, corpus: Corpus, target: str, options: ParserOptions
+    ) -> list[dict[Any, float]]:
+        """For each word, the probabilities of its heads, or of its relations to its best head."""
+        if target not in self.answer_names:
+            raise UsageError(f"target must be one of this model's: {', '.join(self.answer_names)}")
+        if not corpus.n_rows:
+            return []
+        words = Words(inputs := self.inputs_of(corpus, options))
+        given = self._given_heads(inputs)
+        if target == "head" or not self.labeller:
+            trees = self.finder.scored_trees(words, given)
+            rows = (row for tree in trees for row in tree.marginals(self.finder.calibration))
+            return [dict(enumerate(row.tolist())) for row in rows]
+        found = self._relation_marginals(self.labeller, words, self.finder.heads(words, given))
+        return [dict(zip(self.labeller.labels, row, strict=True)) for row in found.tolist()]
+
+    def _given_heads(self, inputs: Corpus) -> Ids | None:
+        if "head" not in inputs.columns:
+            return None
+        return given_heads(inputs, self.labeller, self.finder.single_root)
+
+    @staticmethod
+    def _relation_marginals(labeller: Labeller, words: Words, heads: Ids) -> Doubles:
+        given = words.corpus.filled("deprel")
+        scores = labeller.scores(words, heads, given.ids_in(labeller.labels) if given else None)
+        return labeller.calibration.probabilities(scores)
+
+    def _answers(self, words: Words, heads: Ids) -> Answers:
         answers = {"head": Column(heads, list(map(str, range(heads.max() + 1))))}
-        return answers | (
-            {"deprel": self.labeller.relations(words, heads)} if self.labeller else {}
-        )
+        labeller, given = self.labeller, words.corpus.filled("deprel")
+        if not labeller:
+            return answers | ({"deprel": given} if given else {})
+        found = labeller.relations(words, heads, given.ids_in(labeller.labels) if given else None)
+        if given:  # some may be new to the model, or break its rules
+            found = given.combine(found, lambda old, new: new if old == BLANK else old)
+        return answers | {"deprel": found}
 
     def evaluate(self, gold: Corpus, options: ParserOptions) -> Evaluation:
-        expected, answers = checked_heads(gold), self.predict(gold)
-        has_head = whole_numbers(answers["head"]) == expected
-        scores = attachment_scores(gold, has_head, answers.get("deprel"), options)
+        expected, answers = checked_heads(gold, partial=True), self.predict(gold)
+        heads = answers["head"].ids
+        scores = attachment_scores(gold, expected, heads, answers.get("deprel"), options)
         read = list(self.schema.inputs)
         return replace(
             scores,

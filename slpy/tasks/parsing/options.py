@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from slpy.learn.settings import Defaults
-from slpy.tasks.options import Kind, Options, option
+from slpy.tasks.options import Kind, Options, confidence_option, option
 
 USABLE = ("lemma", "upos", "xpos", "feats")
 
@@ -29,6 +29,10 @@ class ParserOptions(Options):
         (1, 2), train="1 scores single arcs; 2 adds siblings and grandparents.  [default: 2]"
     )
     projective: bool | None = option(Kind.SWITCH, train="Allow projective trees only.")
+    confidence: bool | None = confidence_option()
+    keep_labels: bool | None = option(
+        Kind.SWITCH, predict="Keep the input's heads and relations, and fill in those that are _."
+    )
     punct: str | None = option(
         ("keep", "conllx", "ptb", "upos"),
         evaluate="Which punctuation to leave out.  [default: keep]",

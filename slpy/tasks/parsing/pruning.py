@@ -15,8 +15,8 @@ from slpy._ext.decode.candidate_graph import MAX_CANDIDATES
 from slpy._ext.decode.tree_decoder import TreeDecoder
 from slpy._ext.features.head_pruner import likely_heads
 from slpy._ext.features.part_features import TREE_FAMILIES
-from slpy._ext.problems.trees import FirstOrderProblem
-from slpy.base.arrays import Floats, Ids, Offsets, run_members
+from slpy._ext.problems.trees import ANY_HEAD, FirstOrderProblem
+from slpy.base.arrays import Floats, Ids, Offsets, run_members, run_sums
 from slpy.base.state import State, require, stored_count
 from slpy.features.attributes import Words
 from slpy.features.tree_templates import HashedWeights
@@ -55,8 +55,22 @@ class Pruner:
         candidates[:, self.count :] = -1
         return candidates
 
+    def completed(self, words: Words, gold: Ids, candidates: Ids, decoder: TreeDecoder) -> Ids:
+        """Whole trees that keep the gold heads. They are put among the candidates, in place.
+
+        A sentence of which nothing is known needs no such tree, and is left as it is.
+        """
+        offsets = words.corpus.offsets
+        is_bound = np.repeat(run_sums(gold != ANY_HEAD, offsets) > 0, np.diff(offsets))
+        heads = np.where(is_bound, gold, candidates[:, 0])
+        if (heads < 0).any():
+            problem = FirstOrderProblem(self.table.templates.bind(words), heads, decoder)
+            heads = problem.parse(self.table.weights)
+        _include(candidates, heads)
+        return heads
+
     def trained(self, data: Treebank, gold: Ids, parent: Trainer) -> tuple[Self, Ids]:
-        """The new pruner, and candidates for the training data, the gold heads among them."""
+        """The new pruner, and candidates for the training data."""
         table = self.table.grown(features.table_bits_for(data.words, _WEIGHTS_PER_WORD))
         start = replace(self, table=table)
         user = parent.settings
@@ -70,7 +84,6 @@ class Pruner:
         for weights, rows, found in trainer.side_by_side(halves):
             mean.weights[:] += weights / 2
             candidates[rows] = found
-        _include(candidates, gold)
         return replace(self, table=mean), candidates
 
     def _prune_half(

@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 from slpy._ext.features.relation_features import RELATION_FAMILIES, relation_features
 from slpy._ext.problems.relations import RelationProblem, row_length
 from slpy.base import limits
-from slpy.base.arrays import Ids
+from slpy.base.arrays import Floats, Ids
 from slpy.base.errors import DataError
 from slpy.base.state import State, require, stored_array, stored_count, stored_strings
 from slpy.data.column import BLANK, Column
 from slpy.features.attributes import Words
 from slpy.features.tree_templates import HashedWeights
+from slpy.learn.calibration import Calibration
 from slpy.learn.settings import Settings
 from slpy.learn.trainer import Dev, Trainer
 from slpy.tasks.parsing import features
@@ -43,22 +44,34 @@ class Labeller:
     n_siblings: int
     # [label, label]: whether no head may have children with both.
     exclusive: NDArray[np.uint8]
+    calibration: Calibration
 
     @classmethod
     def untrained(cls, words: Words, use: tuple[str, ...]) -> Self:
         bits = features.table_bits_for(words, _WEIGHTS_PER_WORD)
         templates = features.built_in(features.RELATIONS, RELATION_FAMILIES, words, use, bits)
         allowed, exclusive = np.zeros((2, 0), np.uint8), np.zeros((0, 0), np.uint8)
-        return cls(HashedWeights.zero(templates), [], allowed, _SIBLINGS, exclusive)
+        return cls(HashedWeights.zero(templates), [], allowed, _SIBLINGS, exclusive, Calibration())
 
-    def relations(self, words: Words, heads: Ids) -> Column:
-        problem, parents = self._problem(words, heads), parents_of(heads, words.corpus.offsets)
+    def relations(self, words: Words, heads: Ids, given: Ids | None = None) -> Column:
+        """given: for each word, a label to keep or -1."""
+        problem = self._problem(words, heads, given)
+        parents = parents_of(heads, words.corpus.offsets)
         found = problem.label_jointly(self.table.weights, parents, self.exclusive)
         return Column(found, self.labels)
 
+    def scores(self, words: Words, heads: Ids, given: Ids | None = None) -> Floats:
+        """[word, label], with -inf for a label that is ruled out."""
+        return self._problem(words, heads, given).scores(self.table.weights)
+
     def trained(self, data: Treebank, dev: tuple[Treebank, Ids] | None, trainer: Trainer) -> Self:
-        """Call `with_room_for` first. `dev` comes with the heads that were predicted for it."""
+        """Call `with_room_for` first, and fill in the data's heads.
+
+        `dev` comes with the heads that were predicted for it.
+        """
         gold = data.corpus.columns["deprel"].ids_in(self.labels)
+        # A head that was filled in may not suit its word's relation.
+        gold[self.allowed[(data.heads == 0).astype(np.intp), gold] == 0] = -1
         weights = trainer.solve(
             self._problem(data.words, data.heads, gold),
             "relations",
@@ -74,14 +87,15 @@ class Labeller:
         if self.table.weights.any():
             return self
         step = 1 + data.corpus.n_rows // _SAMPLE_WORDS
-        sample = Treebank.of(data.corpus.take(np.arange(0, data.corpus.n_groups, step)))
+        sample = data.take(np.arange(0, data.corpus.n_groups, step))
         return self.trained(sample, None, Trainer(Settings(solver="perceptron", epochs=2)))
 
     def with_room_for(self, data: Treebank) -> Self:
         """Add the data's labels. A relation of _ is none, and its arc teaches nothing."""
         column = data.corpus.columns["deprel"]
         seen = [
-            {*column.take((data.heads == 0) == from_root).compact().strings} - {BLANK}
+            {*column.take(data.heads == 0 if from_root else data.heads > 0).compact().strings}
+            - {BLANK}
             | {self.labels[k] for k in np.flatnonzero(self.allowed[from_root])}
             or {_VAGUEST[from_root]}
             for from_root in (0, 1)
@@ -96,11 +110,13 @@ class Labeller:
         bits = features.table_bits_for(data.words, _WEIGHTS_PER_WORD)
         table = self.table.grown(bits, row_length(len(labels)))
         parents = parents_of(data.heads, data.corpus.offsets)
-        exclusive = exclusive_pairs(parents, column.ids_in(labels), len(labels), self.exclusive)
+        known = np.where(data.heads < 0, -1, column.ids_in(labels))
+        exclusive = exclusive_pairs(parents, known, len(labels), self.exclusive)
         return replace(self, table=table, labels=labels, allowed=allowed, exclusive=exclusive)
 
     def _problem(self, words: Words, heads: Ids, gold: Ids | None = None) -> RelationProblem:
         templates = self.table.templates
+        gold = np.full(len(heads), -1, np.int32) if gold is None else gold
         offsets, found = relation_features(templates.bind(words), heads, self.n_siblings)
         return RelationProblem(offsets, found, templates.table_size, heads, self.allowed, gold)
 
@@ -108,10 +124,16 @@ class Labeller:
         problem = self._problem(dev.words, heads)
         gold = np.where(heads == dev.heads, dev.corpus.columns["deprel"].ids_in(self.labels), -1)
         parents, exclusive = parents_of(heads, dev.corpus.offsets), self.exclusive
-        return Dev(lambda w: float(np.mean(problem.label_jointly(w, parents, exclusive) == gold)))
+        is_known = (dev.heads >= 0) & dev.has_relation
+
+        def score(w: Floats) -> float:
+            is_right = problem.label_jointly(w, parents, exclusive) == gold
+            return float(is_right[is_known].sum() / max(1, is_known.sum()))
+
+        return Dev(score)
 
     def state(self) -> State:
-        return {**vars(self), "table": self.table.state()}
+        return {**vars(self), "table": self.table.state(), "calibration": self.calibration.state()}
 
     @classmethod
     def from_state(cls, state: State, use: tuple[str, ...]) -> Self:
@@ -122,4 +144,6 @@ class Labeller:
             state["table"], RELATION_FAMILIES, use, row_length(len(labels))
         )
         exclusive = stored_array(state["exclusive"], np.uint8, (len(labels), len(labels)))
-        return cls(table, labels, allowed, stored_count(state["n_siblings"], 0, 64), exclusive)
+        n_siblings = stored_count(state["n_siblings"], 0, 64)
+        calibration = Calibration.from_state(state["calibration"])
+        return cls(table, labels, allowed, n_siblings, exclusive, calibration)

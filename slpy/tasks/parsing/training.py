@@ -14,19 +14,18 @@ from slpy.data.kinds import Unit
 from slpy.data.schema import Schema
 from slpy.learn.trainer import Trainer
 from slpy.tasks.base import TrainingData
+from slpy.tasks.parsing.calibrating import calibrated
 from slpy.tasks.parsing.heads import HeadFinder
-from slpy.tasks.parsing.model import TAGS, ParserModel
+from slpy.tasks.parsing.model import TAGS, TREE, ParserModel
 from slpy.tasks.parsing.options import USABLE, ParserOptions
 from slpy.tasks.parsing.relations import Labeller
 from slpy.tasks.parsing.treebank import Treebank
-
-_TREE = ("head", "deprel")
 
 
 def train(
     data: TrainingData, trainer: Trainer, options: ParserOptions, init: ParserModel | None
 ) -> ParserModel:
-    checked_heads(data.corpus)
+    checked_heads(data.corpus, partial=True)
     schema = _schema(data.corpus, options, init)
     use = schema.inputs[1:]
     trees = _treebank(data.corpus, schema, data.example_weights)
@@ -37,8 +36,10 @@ def train(
         for name in TAGS
         if name in use
     }
-    warn_of_blank_sentences(trees.corpus, [*tags, "deprel"])
+    is_partial = bool((trees.heads < 0).any())
+    warn_of_blank_sentences(trees.corpus, [*tags] if is_partial else [*tags, "deprel"])
     _note_several_roots(trees)
+    _note_unknown_heads(trees)
     if init:
         finder, labeller = init.finder, init.labeller
     else:
@@ -48,17 +49,24 @@ def train(
         labeller = None
     if trees.relations:
         labeller = (labeller or Labeller.untrained(trees.words, use)).with_room_for(trees)
-    model = ParserModel(
-        replace(schema, targets=_TREE[: 1 + bool(labeller)]), tags, finder, labeller
-    )
+    model = ParserModel(replace(schema, targets=TREE[: 1 + bool(labeller)]), tags, finder, labeller)
     dev = _dev(data.dev, model, trees) if data.dev else None
     model.finder = finder = finder.trained(trees, dev, trainer)
+    if trees.relations and is_partial:  # a relation's features need the whole tree
+        trees = replace(trees, heads=finder.heads(trees.words, trees.heads))
     if labeller and trees.relations and trainer.interrupted:
         model.labeller = labeller.trained_on_sample(trees)
     elif labeller and trees.relations:
         model.labeller = labeller.trained(
             trees, (dev, finder.heads(dev.words)) if dev else None, trainer
         )
+    try:
+        held_out = None if trainer.interrupted else dev
+        model.finder, model.labeller = calibrated(finder, model.labeller, trees, held_out)
+    except KeyboardInterrupt:
+        if not trainer.survive_interrupt:
+            raise
+        trainer.interrupted = True
     return model
 
 
@@ -79,7 +87,7 @@ def _schema(corpus: Corpus, options: ParserOptions, init: ParserModel | None) ->
                 f"{corpus.where(0)}: the parser reads the {name.upper()} column, which is {fault};"
                 f" fill it in, or {remedy}"
             )
-    return Schema(Unit.SENTENCE, corpus.naming, ("form", *use), _TREE, "form")
+    return Schema(Unit.SENTENCE, corpus.naming, ("form", *use), TREE, "form")
 
 
 def _checked_use(use: tuple[str, ...]) -> tuple[str, ...]:
@@ -103,7 +111,7 @@ def _check_unchanged(init: ParserModel, options: ParserOptions) -> None:
 
 
 def _treebank(corpus: Corpus, schema: Schema, weights: Doubles | None = None) -> Treebank:
-    gold = {name: corpus.columns[name] for name in _TREE if name in corpus.columns}
+    gold = {name: corpus.columns[name] for name in TREE if name in corpus.columns}
     return Treebank.of(schema.select(corpus).with_columns(gold), weights)
 
 
@@ -116,6 +124,14 @@ def _dev(corpus: Corpus, model: ParserModel, training: Treebank) -> Treebank:
         if are_alien_relations(dev.relations, model.labeller.labels):
             warn(f"{corpus.name}: few relations occur in training; are the sets the same?")
     return dev
+
+
+def _note_unknown_heads(data: Treebank) -> None:
+    if (row := first_true(is_unknown := data.heads < 0)) is not None:
+        note(
+            f"{data.corpus.where(row)}: {is_unknown.mean():.1%} of the heads are _, as here; the"
+            " parser learns from the others"
+        )
 
 
 def _note_several_roots(data: Treebank) -> None:

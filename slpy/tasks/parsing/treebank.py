@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from slpy._ext.decode.eisner import Eisner
-from slpy.base.arrays import Doubles, Ids
+from slpy.base.arrays import Doubles, Ids, Mask, Offsets, run_members, run_sums
 from slpy.data.checks import checked_heads
-from slpy.data.column import Column
+from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
 from slpy.features.attributes import Words
 
@@ -17,6 +17,7 @@ from slpy.features.attributes import Words
 @dataclass(frozen=True)
 class Treebank:
     words: Words
+    # -1 where a word's head is not annotated.
     heads: Ids
     # For each sentence, and all above 0.
     weights: Doubles
@@ -28,8 +29,12 @@ class Treebank:
             weights = np.ones(corpus.n_groups)
         elif not weights.all():
             corpus, weights = corpus.take(np.flatnonzero(weights)), weights[weights > 0]
-        heads = checked_heads(corpus)
+        heads = checked_heads(corpus, partial=True)
         return cls(Words(corpus), heads, weights)
+
+    def take(self, groups: Offsets) -> Self:
+        rows, _ = run_members(self.corpus.offsets, groups)
+        return type(self)(Words(self.corpus.take(groups)), self.heads[rows], self.weights[groups])
 
     @property
     def corpus(self) -> Corpus:
@@ -40,8 +45,12 @@ class Treebank:
         return self.corpus.filled("deprel")
 
     @property
+    def has_relation(self) -> Mask:
+        return self.corpus.columns["deprel"].matches(BLANK.__ne__)
+
+    @property
     def has_single_roots(self) -> bool:
-        return bool(np.count_nonzero(self.heads == 0) == self.corpus.n_groups)
+        return bool(run_sums(self.heads == 0, self.corpus.offsets).max() <= 1)
 
     def projective_heads(self, single_root: bool) -> Ids:
         """The projective trees that keep most arcs. Of those, ones that use grandparents win."""
@@ -49,9 +58,11 @@ class Treebank:
         result = np.empty_like(self.heads)
         for start, end in pairwise(self.corpus.offsets.tolist()):
             heads = np.append(0, self.heads[start:end])
-            words = np.arange(len(heads))
+            words = np.flatnonzero(heads >= 0)
+            lifted = words[heads[heads[words]] >= 0]
             scores = np.zeros((len(heads), len(heads)), np.float32)
-            scores[words, heads[heads]] = 1
-            scores[words, heads] = len(heads)
+            scores[lifted, heads[heads[lifted]]] = 1
+            scores[words, heads[words]] = len(heads)
             result[start:end] = decoder.best_heads(scores)
+        result[self.heads < 0] = -1
         return result

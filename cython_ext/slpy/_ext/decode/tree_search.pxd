@@ -17,6 +17,12 @@ cdef class TreeSearch:
 
     # Sets heads[1..n].
     cdef int decode(self, CandidateGraph graph, int* heads) except -1 nogil
+    # The same, but only by moves from the tree in heads[1..n], whose arcs must be candidates.
+    cdef int improve(self, CandidateGraph graph, int* heads) except -1 nogil
+    # After a search: what an arc adds to the tree found, in the place of its dependent's own arc.
+    cdef float local_score(self, int arc) noexcept nogil
+    cdef int load(self, CandidateGraph graph, int* heads) except -1 nogil
+    cdef int climb(self) except -1 nogil
     cdef bint move(self, int word) noexcept nogil
     cdef bint descends_from(self, int word, int ancestor) noexcept nogil
     cdef inline bint is_chosen(self, int arc) noexcept nogil

@@ -35,14 +35,35 @@ cdef class TreeSearch:
         return heads[1:]
 
     cdef int decode(self, CandidateGraph graph, int* heads) except -1 nogil:
-        cdef int word, _sweep
-        cdef bint has_moved
-        self.n, self.arcs, self.sides, self.heads = graph.n, graph.arcs, graph.sides, heads
-        self.chosen = <int*>self.memory.reserve((self.n + 1) * sizeof(int))
-        self.chosen[0] = 0
+        cdef int word
+        self.load(graph, heads)
         self.chart.decode(graph, self.chosen)
         for word in range(1, self.n + 1):
             heads[word] = self.arcs[self.chosen[word]].head
+        return self.climb()
+
+    cdef int improve(self, CandidateGraph graph, int* heads) except -1 nogil:
+        cdef int word, arc
+        self.load(graph, heads)
+        for word in range(1, self.n + 1):
+            arc = word * SLOTS
+            while self.arcs[arc].head != heads[word] and slot_of(arc) < SLOTS - 1:
+                arc += 1
+            self.chosen[word] = arc
+        return self.climb()
+
+    cdef float local_score(self, int arc) noexcept nogil:
+        return self.family_score(arc) + (self.crossing_score(arc) if self.max_sweeps else 0)
+
+    cdef int load(self, CandidateGraph graph, int* heads) except -1 nogil:
+        self.n, self.arcs, self.sides, self.heads = graph.n, graph.arcs, graph.sides, heads
+        self.chosen = <int*>self.memory.reserve((self.n + 1) * sizeof(int))
+        self.chosen[0] = 0
+        return 0
+
+    cdef int climb(self) except -1 nogil:
+        cdef int word, _sweep
+        cdef bint has_moved
         for _sweep in range(self.max_sweeps):
             allow_interrupt(self.n)
             has_moved = False

@@ -8,6 +8,7 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.string cimport memcpy
 
 from slpy._ext.base.buffer cimport Buffer, Record
 from slpy._ext.base.difference cimport Difference, Swap
@@ -28,7 +29,7 @@ cdef class RelationProblem(Problem):
     """
     offsets, features: those of each arc, below table_size.
     allowed: (2, labels), whether a label may go on an arc from a word, and from the root.
-    gold: each arc's label, or None for arcs that are only to be labelled.
+    gold: each arc's label, or -1 where it is unknown. Labelling keeps those that are known.
     """
 
     cdef tuple arguments
@@ -55,6 +56,16 @@ cdef class RelationProblem(Problem):
         sum_rows(scores, width, w, &self.features[0] + first, NULL, self.offsets[arc + 1] - first)
         return scores
 
+    cdef float* score_allowed(self, Py_ssize_t arc, const float* w) except NULL nogil:
+        """With -inf for each label that the arc cannot take."""
+        cdef const uint8_t* allowed = &self.allowed[<int>(self.heads[arc] == 0), 0]
+        cdef float* scores = self.score_labels(arc, w)
+        cdef int label, gold = self.gold[arc]
+        for label in range(self.n_labels):
+            if not (label == gold or (gold < 0 and allowed[label])):
+                scores[label] = -INFINITY
+        return scores
+
     cdef int best_label(self, Py_ssize_t arc, const float* scores) noexcept nogil:
         cdef const uint8_t* allowed = &self.allowed[<int>(self.heads[arc] == 0), 0]
         cdef float top = -INFINITY
@@ -67,6 +78,9 @@ cdef class RelationProblem(Problem):
     cdef int decode(
         self, Py_ssize_t example, const float[::1] w, float loss_scale, Record record
     ) except -1 nogil:
+        if self.gold[example] < 0:
+            record.loss = 0
+            return 0
         cdef float* scores = self.score_labels(example, &w[0])
         scores[self.gold[example]] -= loss_scale
         cdef int label = self.best_label(example, scores)
@@ -83,6 +97,18 @@ cdef class RelationProblem(Problem):
         cdef int64_t first = self.offsets[example], count = self.offsets[example + 1] - first
         return d.add_swap(Swap(&self.features[first], NULL, count, self.gold[example], payload[0]))
 
+    def scores(self, const float[::1] w):
+        """[arc, label], with -inf for each label that an arc cannot take."""
+        if w.shape[0] != self.n_weights:
+            raise ValueError("the weights do not fit this problem")
+        scores = np.empty((self.n_examples, self.n_labels), np.float32)
+        cdef float[:, ::1] view = scores
+        cdef Py_ssize_t arc
+        with nogil:
+            for arc in range(self.n_examples):
+                memcpy(&view[arc, 0], self.score_allowed(arc, &w[0]), self.n_labels * sizeof(float))
+        return scores
+
     def label(self, const float[::1] w):
         """The best label of every arc."""
         if w.shape[0] != self.n_weights:
@@ -92,7 +118,9 @@ cdef class RelationProblem(Problem):
         cdef Py_ssize_t arc
         for arc in range(self.n_examples):
             PyErr_CheckSignals()
-            view[arc] = self.best_label(arc, self.score_labels(arc, &w[0]))
+            view[arc] = self.gold[arc]
+            if view[arc] < 0:
+                view[arc] = self.best_label(arc, self.score_labels(arc, &w[0]))
         return labels
 
     def label_jointly(
@@ -121,17 +149,16 @@ cdef class RelationProblem(Problem):
         self, int first, const int32_t* following, int32_t* labels, const float* w,
         SiblingDecoder decoder,
     ) except -1 nogil:
-        cdef const uint8_t* allowed = &self.allowed[<int>(self.heads[first] == 0), 0]
-        cdef int child, label, arc = first, count = 0
+        cdef int child, arc = first, count = 0
         while arc >= 0:
             arc, count = following[arc], count + 1
         cdef float* rows = decoder.room_for(count)
-        cdef const float* scores
         arc = first
         for child in range(count):
-            scores = self.score_labels(arc, w)
-            for label in range(self.n_labels):
-                rows[child * self.n_labels + label] = scores[label] if allowed[label] else -INFINITY
+            memcpy(
+                rows + child * self.n_labels, self.score_allowed(arc, w),
+                self.n_labels * sizeof(float),
+            )
             arc = following[arc]
         cdef const int32_t* best = decoder.decode()
         arc = first
