@@ -26,6 +26,7 @@ from slpy.data.diagnostics.inputs import check_input
 from slpy.data.kinds import Unit
 from slpy.io.blank_lines import lined_up
 from slpy.io.formats.raw import as_raw
+from slpy.io.identifiers import identifiers
 from slpy.io.json_records import json_lines
 from slpy.io.options import ReadOptions
 from slpy.io.output_kinds import OutputKind
@@ -182,7 +183,10 @@ class Predictor:
         if self.nbest is None:
             return _written(self.model.annotate(corpus, self.options), output_format, piece)
         lists = self.model.candidates(corpus, self.nbest, self.options)
-        data = json_lines({"candidates": [one._asdict() for one in found]} for found in lists)
+        data = json_lines(
+            ({"input": own} if own else {}) | {"candidates": [one._asdict() for one in found]}
+            for own, found in zip(identifiers(corpus), lists, strict=True)
+        )
         data = lined_up(data, b'{"candidates": []}', piece.chunk.corpus, piece.groups)
         return Written(data, Size.of(corpus))
 

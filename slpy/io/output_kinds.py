@@ -154,9 +154,16 @@ def _same_row(old: str, new: str, labels: frozenset[str]) -> bool:
 
 def _is_like_jsonl(old: Sample, new: Sample) -> bool:
     """The objects hold nothing but answers and what the output's hold."""
-    keys = _keys(old.filled[0])
-    expected = {*CONLLU_COLUMNS, "label", "candidates", CONFIDENCE, *_keys("".join(new.filled[:1]))}
+    keys = _own_keys(old.filled[0])
+    expected = {*CONLLU_COLUMNS, "label", "candidates", CONFIDENCE}
+    expected |= _own_keys("".join(new.filled[:1]))
     return bool(keys) and all(key in expected or key.isdigit() for key in keys)
+
+
+def _own_keys(line: str) -> set[str]:
+    """An n-best list quotes its input, which makes it no likelier to be a copy of other data."""
+    keys = _keys(line)
+    return {"candidates"} if {"input", "candidates"} <= keys else keys
 
 
 def _keys(line: str) -> set[str]:

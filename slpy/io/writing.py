@@ -37,12 +37,12 @@ def render(corpus: Corpus, output_format: str | None = None, header: bool = True
     if chunks and _is_edited_in_place(chunks[0], output_format):
         return b"".join(_edited(corpus, answers, header))
     if output_format == "spans":
-        spelled = corpus if corpus.spelling else _as_spelled(corpus)
+        spelled = corpus if corpus.spelling else as_spelled(corpus)
         return _write_spans(replace(spelled, answers=corpus.answers), answers)
     if output_format == "conllu":
         before = chunks[0].sentences_before if chunks else 0
-        return sentences.write_conllu(_as_spelled(corpus), answers, before)
-    data = _WRITERS[output_format](_as_spelled(corpus), answers)
+        return sentences.write_conllu(as_spelled(corpus), answers, before)
+    data = _WRITERS[output_format](as_spelled(corpus), answers)
     empty = b'{"label": null}' if output_format == "jsonl" else b""
     return lined_up(data, empty, corpus) if corpus.answers else data
 
@@ -107,7 +107,7 @@ def _is_edited_in_place(chunk: Chunk, output_format: str) -> bool:
 
 def _edited(corpus: Corpus, answers: Answers, header: bool) -> Iterator[bytes]:
     start = 0
-    for chunk, groups in _excerpts(corpus):
+    for chunk, groups in excerpts(corpus):
         assert isinstance(chunk.reader, EditableFormat)
         part = chunk if groups is None else _cut(chunk, *chunk.reader.group_lines(chunk), groups)
         rows = slice(start, start := start + part.verbatim.n_rows)
@@ -116,7 +116,7 @@ def _edited(corpus: Corpus, answers: Answers, header: bool) -> Iterator[bytes]:
         header = False
 
 
-def _excerpts(corpus: Corpus) -> Iterator[tuple[Chunk, Offsets | None]]:
+def excerpts(corpus: Corpus) -> Iterator[tuple[Chunk, Offsets | None]]:
     """The chunks that hold the corpus's groups, in order, and which groups if not all."""
     chunks, groups = corpus.origin.chunks, corpus.origin.groups
     if groups is None:
@@ -137,14 +137,14 @@ def _cut(chunk: Chunk, starts: Offsets, ends: Offsets, groups: Offsets) -> Chunk
     return replace(chunk, data=data, first_line=chunk.first_line + int(starts[groups[0]]))
 
 
-def _as_spelled(corpus: Corpus) -> Corpus:
+def as_spelled(corpus: Corpus) -> Corpus:
     """The corpus without its answers, and with its text as the files spell it, in NFC or not."""
     if corpus.spelling and corpus.n_rows and not corpus.origin.chunks:
         forms = Tokens(corpus.surface).word_forms(corpus.columns["form"])
         return corpus.with_columns({"form": forms})
     if corpus.vectors or not corpus.origin.chunks or not corpus.n_rows:
         return corpus
-    parts = [c.verbatim if k is None else c.verbatim.take(k) for c, k in _excerpts(corpus)]
+    parts = [c.verbatim if k is None else c.verbatim.take(k) for c, k in excerpts(corpus)]
     return replace(Corpus.join(parts), origin=corpus.origin, roles=corpus.roles)
 
 

@@ -95,6 +95,40 @@ def test_the_best_of_nbest_is_the_prediction(slpy, pos, flags, column):
     assert [one["candidates"][0]["labels"] for one in lists] == [one[column] for one in plain]
 
 
+@pytest.mark.parametrize(
+    ("task", "name", "text", "expected"),
+    [
+        ("pos", "in.txt", "A dog\n\nHi\n", [{"form": ["A", "dog"]}, {"form": ["Hi"]}]),
+        (
+            "pos",
+            "in.conllu",
+            "# newdoc\n# sent_id = a 1\n1\tHi{0}\n\n1\tHo{0}\n\n".format("\t_" * 8),
+            [{"form": ["Hi"], "sent_id": "a 1"}, {"form": ["Ho"]}],
+        ),
+        (
+            "pos",
+            "in.jsonl",
+            '{"id": 7, "tokens": ["Hi"]}\n\n{"id": 8, "tokens": ["Ho"]}\n',
+            [{"id": 7, "tokens": ["Hi"]}, {"id": 8, "tokens": ["Ho"]}],
+        ),
+        ("multiclass", "in.csv", 'id,text\n07,"a, b"\n', [{"id": "07", "text": "a, b"}]),
+    ],
+)
+def test_nbest_lists_say_what_they_are_about(slpy, pos, task, name, text, expected):
+    Path(name).write_text(text)
+    Path("train.csv").write_text("text,label\na,x\nb,y\n")
+    slpy("multiclass", "train", "train.csv", "-m", "classes.slpy")
+    flags = ["--format", "text"] * name.endswith("txt")
+    model = pos.model if task == "pos" else "classes.slpy"
+    command = [task, "predict", "-m", model, name, "--nbest", 2, *flags, "-o", "out.jsonl"]
+    slpy(*command)
+    slpy(*command)
+    lines = Path("out.jsonl").read_text().splitlines()
+    assert [json.loads(line)["input"] for line in lines] == expected
+    Path("out.jsonl").write_text('{"input": "mine", "label": "x"}\n')
+    slpy(*command, status=2)
+
+
 def test_keep_labels(slpy, pos):
     Path("in.conllu").write_text("1\tthe\t_\tVERB" + "\t_" * 6 + "\n2\t." + "\t_" * 8 + "\n")
     for flags, expected in ([], "DET"), (["--keep-labels"], "VERB"):
