@@ -10,6 +10,7 @@ from slpy.base.version import __version__
 if TYPE_CHECKING:
     from slpy.api.corpora import read, write
     from slpy.api.decoders import chu_liu_edmonds, eisner, viterbi
+    from slpy.api.encoding import encode
     from slpy.api.estimators.base import load
     from slpy.api.estimators.classifier import Classifier
     from slpy.api.estimators.lemmatizer import Lemmatizer
@@ -50,6 +51,7 @@ __all__ = [
     "chu_liu_edmonds",
     "convert",
     "eisner",
+    "encode",
     "evaluate",
     "jackknife",
     "load",
@@ -77,6 +79,7 @@ _MODULES = {
     "chu_liu_edmonds": "slpy.api.decoders",
     "convert": "slpy.api.prediction",
     "eisner": "slpy.api.decoders",
+    "encode": "slpy.api.encoding",
     "evaluate": "slpy.api.evaluation",
     "jackknife": "slpy.api.jackknifing",
     "load": "slpy.api.estimators.base",

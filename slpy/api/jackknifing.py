@@ -1,5 +1,6 @@
 """`slpy.jackknife`: training data with realistic mistakes, for the next model in a pipeline."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -47,6 +48,9 @@ def jackknife(
     with printing_notes(estimator.verbose):
         recipe = estimator._part_recipe(corpus, False, None)
         split = Folds.in_order(as_unit(corpus, recipe.task.unit), count)
+        data = TrainingData(split.corpus)
+        corpus = recipe.encoded(data, executor.local_processes, estimator.verbose).corpus
+        split = replace(split, corpus=corpus)
         with executor.map(partial(_answers, recipe, split), range(count)) as outcomes:
             for fold, outcome in enumerate(outcomes):
                 outcome.repeat_warnings()

@@ -20,6 +20,7 @@ from slpy.io.overwriting import Inputs, check_distinct, check_output
 from slpy.io.paths import check_read_once
 from slpy.io.reading import read
 from slpy.reports.sizes import Size
+from slpy.tasks.embedding import chosen_encoder, locate_encoder
 from slpy.tasks.registry import TaskEntry
 
 _READING = ("format", "encoding", "delimiter", "no_header")
@@ -45,6 +46,10 @@ class TrainingFiles:
         init = given.pop("init", None)
         self.estimator = _estimator(task, given, has_dev=bool(self.dev))
         self.init = None if init is None else load(init, task.name)
+        if self.init is None:  # an encoder that cannot be had is reported before any work
+            chosen_encoder(self.options, task.unit)
+        elif self.init.model_.schema.encoder:
+            locate_encoder(self.init.model_.schema, self.options)
         self._reading = read_options(
             task.name, self.options, self.init and self.init.model_, **reading
         )

@@ -158,7 +158,9 @@ def tune(
         tuning = Tuning(None if dev is not None else folds or TUNING_FOLDS)
         corpus, dev = as_unit(corpus, recipe.task.unit), dev and as_unit(dev, recipe.task.unit)
         split = Folds.shuffled(corpus, tuning.folds, recipe.settings.seed) if tuning.folds else None
-        trials = _Trials(recipe, TrainingData(corpus, dev), split)
+        data = TrainingData(corpus, dev)
+        data = recipe.encoded(data, executor.local_processes, estimator.verbose)
+        trials = _Trials(recipe, data, split and replace(split, corpus=data.corpus))
         try:
             for model in _better_models(trials, grid, tuning, executor):
                 tuning.estimator = copy(estimator).set_params(C=tuning.C)

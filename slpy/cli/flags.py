@@ -137,6 +137,10 @@ def _for_option(keyword: str, kind: Kind | tuple[Any, ...], help: str) -> Flag:
             return _file(name, help=help)
         case Kind.SWITCH:
             return _switch(name, help=help)
+        case Kind.ENCODER:
+            return _file(name, metavar="NAME", help=help)
+        case Kind.LAYER:
+            return _value(name, metavar="N", help=help, type=_Whole(0))
         case Kind.NBEST:
             return _value(name, metavar="K", help=help, type=_Whole(1, LONGEST_NBEST))
     return click.option(name, type=click.Choice(kind), help=help)

@@ -12,12 +12,14 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from slpy.base.arrays import Doubles, Offsets, run_members, run_of
 from slpy.base.errors import DataError
 from slpy.data import misc
 from slpy.data.column import BLANK, Column, LazyColumns, Vectors, join_offsets
 from slpy.data.confidence import SPAN, Confidences
+from slpy.data.embeddings import Embeddings
 from slpy.data.kinds import CONLLU_COLUMNS, Naming, Unit
 from slpy.data.origin import Origin
 from slpy.data.roles import Roles
@@ -54,6 +56,7 @@ class Corpus:
     roles: Roles = field(default_factory=Roles)
     # How the input spelled its text, where the words alone do not say; see `surface`.
     spelling: LazySurface | None = None
+    embeddings: Embeddings | None = None
 
     @property
     def n_groups(self) -> int:
@@ -134,6 +137,13 @@ class Corpus:
         names = {**dict.fromkeys(self.columns), **new}
         return replace(self, columns=LazyColumns(names, partial(_newest, new, self.columns)))
 
+    def with_embeddings(self, vectors: ArrayLike) -> "Corpus":
+        """The corpus with your own dense vector for each word or example, as further features.
+
+        vectors: an array of [word, dimension], or a list with one such array for each sentence.
+        """
+        return replace(self, embeddings=Embeddings.own(vectors, self.offsets))
+
     def with_answers(
         self, answers: Answers, other_name: str, confidences: Confidences | None = None
     ) -> "Corpus":
@@ -166,6 +176,7 @@ class Corpus:
             answers={name: column.take(rows) for name, column in self.answers.items()},
             confidences={name: values[rows] for name, values in self.confidences.items()},
             spelling=self.spelling and self.spelling.take(groups),
+            embeddings=self.embeddings and self.embeddings.take(rows),
         )
 
     @staticmethod
@@ -192,6 +203,7 @@ class Corpus:
                 if all(name in p.confidences for p in parts)
             },
             spelling=_join_spellings(parts),
+            embeddings=Embeddings.join([part.embeddings for part in parts]),
         )
 
     def __add__(self, other: "Corpus") -> "Corpus":

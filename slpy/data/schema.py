@@ -16,6 +16,7 @@ from slpy.base.state import State, require, stored_strings
 from slpy.base.wording import either, flag
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
+from slpy.data.embeddings import EmbeddingSource, Encoder
 from slpy.data.kinds import CONLLU_COLUMNS, TAG_COLUMNS, Naming, Unit
 from slpy.data.matrix_columns import MatrixColumns
 from slpy.data.misc import column_name
@@ -36,6 +37,12 @@ class Schema:
     matrix: MatrixColumns = field(default_factory=MatrixColumns)
     # The training data's `Roles.first`. Where a file's differs, its columns lie one further on.
     first: str | None = None
+    # Of the dense vectors that the model reads besides; see tasks/embedding.py.
+    embeddings: EmbeddingSource | None = None
+
+    @property
+    def encoder(self) -> Encoder | None:
+        return self.embeddings.encoder if self.embeddings else None
 
     def given(self, corpus: Corpus, use: Sequence[str] | None) -> Corpus:
         """The corpus, with `--use` saying where it has the inputs."""
@@ -79,7 +86,8 @@ class Schema:
         if corpus.vectors:
             self.matrix.check(corpus.vectors.matrix)
         columns = {name: corpus.columns[self.source(corpus, name)] for name in self.inputs}
-        return replace(corpus, columns=columns, answers={}, confidences={})
+        embeddings = corpus.embeddings if self.embeddings else None
+        return replace(corpus, columns=columns, answers={}, confidences={}, embeddings=embeddings)
 
     def source(self, corpus: Corpus, name: str) -> str:
         """The corpus's name for one of the inputs."""
@@ -145,6 +153,7 @@ class Schema:
             "word": self.word,
             "first": self.first,
             "matrix": self.matrix.state(),
+            "embeddings": self.embeddings and self.embeddings.state(),
         }
 
     @classmethod
@@ -154,9 +163,10 @@ class Schema:
         require(len({*inputs}) == len(inputs) and len({*targets}) == len(targets))
         require(state["first"] in (None, "1", "2"))
         matrix = MatrixColumns.from_state(state["matrix"])
-        return cls(
-            unit, Naming(state["naming"]), inputs, targets, state["word"], matrix, state["first"]
-        )
+        source = state["embeddings"]
+        embeddings = None if source is None else EmbeddingSource.from_state(source, inputs)
+        naming = Naming(state["naming"])
+        return cls(unit, naming, inputs, targets, state["word"], matrix, state["first"], embeddings)
 
 
 def with_words(corpus: Corpus, name: str) -> Corpus:

@@ -9,7 +9,7 @@ from slpy._ext.features.emission import Emissions
 from slpy.base import limits
 from slpy.base.arrays import Floats, Ids, Mask, Offsets, ShortIds, zero_weights
 from slpy.base.errors import DataError
-from slpy.features.weights import Items, Weights
+from slpy.features.weights import Items, Weights, compacted
 
 # With a user's own features and up to this many labels, every feature has a weight for every
 # label, so that the optimum is the textbook one.
@@ -28,16 +28,19 @@ class Layout:
 
     Full rows, with a weight for every label, come first. Then come the short rows of rare
     features, whose weights ("cells") each have a label beside them; see emission.pyx.
+    Last come the full rows of `n_dense` dense features.
     """
 
-    def __init__(self, n_labels: int, is_full: Mask, offsets: Offsets, labels: ShortIds) -> None:
+    def __init__(
+        self, n_labels: int, is_full: Mask, offsets: Offsets, labels: ShortIds, n_dense: int = 0
+    ) -> None:
         width = rows.row_width(n_labels)
-        if np.count_nonzero(is_full) * width + len(labels) > limits.WEIGHTS // 2:
+        if (np.count_nonzero(is_full) + n_dense) * width + len(labels) > limits.WEIGHTS // 2:
             raise DataError(f"the model would need more than {limits.WEIGHTS // 2:,} weights")
-        self.n_labels = n_labels
+        self.n_labels, self.n_dense = n_labels, n_dense
         self._placement = rows.place_rows(is_full, offsets, labels, width)
-        _, first_cell, cell_labels = self._placement
-        self.size = first_cell + len(cell_labels)
+        self.size = self.emissions().n_weights
+        self._first_dense = self.size - n_dense * width
 
     @classmethod
     def for_training(cls, items: Items, gold: Ids, prior: Weights, rare_below: int) -> Self:
@@ -54,23 +57,25 @@ class Layout:
             prior.labels,
             prior.n_labels,
         )
-        return cls(prior.n_labels, counts >= rare_below, offsets, labels)
+        return cls(prior.n_labels, counts >= rare_below, offsets, labels, _n_dense(items))
 
     @classmethod
     def for_prediction(cls, weights: Weights) -> Self:
         # One cell costs about as much time as two vectors of a full row.
         is_full = np.diff(weights.offsets) > max(1, weights.n_labels // 16)
-        return cls(weights.n_labels, is_full, weights.offsets, weights.labels)
+        n_dense = 0 if weights.dense is None else len(weights.dense)
+        return cls(weights.n_labels, is_full, weights.offsets, weights.labels, n_dense)
 
     def bind(self, items: Items) -> Emissions:
         emissions = self.emissions()
-        emissions.bind(*items)
+        emissions.bind(items.offsets, items.features, items.values)
+        emissions.bind_dense(items.dense)
         return emissions
 
     def emissions(self) -> Emissions:
         """With no items yet."""
         addresses, first_cell, cell_labels = self._placement
-        return Emissions(self.n_labels, first_cell, cell_labels, addresses)
+        return Emissions(self.n_labels, first_cell, cell_labels, addresses, self.n_dense)
 
     def vector(self, weights: Weights) -> Floats:
         """The weights that this layout was made for, laid out. It is never empty."""
@@ -81,9 +86,22 @@ class Layout:
     def fill(self, w: Floats, weights: Weights) -> None:
         """The same, into zeros."""
         rows.fill_rows(w, *self._placement, weights.offsets, weights.labels, weights.values)
+        if weights.dense is not None:
+            self._dense_rows(w)[:] = weights.dense
 
     def weights(self, w: Floats) -> Weights:
-        return Weights(self.n_labels, *rows.read_rows(w, *self._placement, self.n_labels))
+        dense = self._dense_rows(w).copy() if self.n_dense else None
+        return Weights(self.n_labels, *rows.read_rows(w, *self._placement, self.n_labels), dense)
+
+    def compacted(self, w: Floats) -> Floats:
+        """Laid-out weights, as `Weights.compacted` would leave them."""
+        sparse = compacted(w[: self._first_dense]) if self._first_dense else w[:0]
+        return (
+            np.concatenate([sparse, w[self._first_dense : self.size]]) if self.n_dense else sparse
+        )
+
+    def _dense_rows(self, w: Floats) -> Floats:
+        return w[self._first_dense : self.size].reshape(self.n_dense, -1)[:, : self.n_labels]
 
 
 class TagsSeen:
@@ -100,7 +118,9 @@ class TagsSeen:
         """As `Layout.for_training`: only rare features have short rows."""
         rare_below = _affordable(rare_below, self._counts, prior.n_labels)
         is_rare = self._counts < rare_below
-        return self._layout(self._tags(rare_below), is_rare, ~is_rare, parts, prior)
+        return self._layout(
+            self._tags(rare_below), is_rare, ~is_rare, parts, prior, _n_dense(self._items)
+        )
 
     def sparse_layout(self, parts: tuple[Offsets, Ids], prior: Weights, most_tags: int) -> Layout:
         """Short rows alone, for the features that were seen with few tags."""
@@ -109,7 +129,7 @@ class TagsSeen:
         return self._layout(tags, is_wanted, np.zeros_like(is_wanted), parts, prior)
 
     def _tags(self, rare_below: int) -> tuple[Offsets, ShortIds]:
-        (offsets, features, _), none = self._items, self._none
+        (offsets, features, *_), none = self._items, self._none
         old = none.offsets, none.labels, none.n_labels
         return rows.labels_seen(offsets, features, self._gold, self._counts, rare_below, *old)
 
@@ -120,11 +140,16 @@ class TagsSeen:
         is_full: Mask,
         parts: tuple[Offsets, Ids],
         prior: Weights,
+        n_dense: int = 0,
     ) -> Layout:
         seen = rows.parts_seen(
             *tags, is_wanted, *parts, prior.offsets, prior.labels, prior.n_labels
         )
-        return Layout(prior.n_labels, is_full, *seen)
+        return Layout(prior.n_labels, is_full, *seen, n_dense)
+
+
+def _n_dense(items: Items) -> int:
+    return 0 if items.dense is None else items.dense.shape[1]
 
 
 def _affordable(rare_below: int, counts: Offsets, n_labels: int) -> int:

@@ -1,7 +1,7 @@
 """A weight for each feature and label, as taggers and classifiers keep and store them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -28,19 +28,24 @@ class Items(NamedTuple):
     offsets: Offsets
     features: Ids
     values: Floats | None = None
+    # [item, dense feature]; see dense.py.
+    dense: Floats | None = None
 
 
 @dataclass(frozen=True)
 class Weights:
     """A sparse [feature, label] matrix.
 
-    Feature f has the `values` from `offsets[f]` to `offsets[f + 1]`, for those `labels`.
+    Feature f has the `values` from `offsets[f]` to `offsets[f + 1]`, for those `labels`. Dense
+    features are not numbered among them, and have a matrix of their own.
     """
 
     n_labels: int
     offsets: Offsets
     labels: ShortIds
     values: Floats
+    # [dense feature, label]
+    dense: Floats | None = None
 
     @classmethod
     def zero(cls, n_features: int, n_labels: int) -> Self:
@@ -60,16 +65,23 @@ class Weights:
     ) -> Self:
         """Others' weights, each with its features' new numbers, if any, and its labels' or -1."""
         cells, values = [np.empty(0, np.int64)], [np.empty(0, np.float32)]
+        dense = None
         for weights, new_features, new_labels in sources:
             features = np.arange(weights.n_features) if new_features is None else new_features
             rows = np.repeat(features.astype(np.int64), np.diff(weights.offsets))
             labels = new_labels[weights.labels]
             cells.append((rows * n_labels + labels)[labels >= 0])
             values.append(weights.values[labels >= 0])
+            if weights.dense is not None and (is_kept := new_labels >= 0).any():
+                if dense is None:
+                    dense = np.zeros((len(weights.dense), n_labels), np.float32)
+                dense[:, new_labels[is_kept]] = weights.dense[:, is_kept]
         order = np.argsort(flat := np.concatenate(cells), kind="stable")
         rows, labels = np.divmod(flat[order], max(n_labels, 1))
         offsets = offsets_of(np.bincount(rows, minlength=n_features))
-        return cls(n_labels, offsets, labels.astype(np.uint16), np.concatenate(values)[order])
+        return cls(
+            n_labels, offsets, labels.astype(np.uint16), np.concatenate(values)[order], dense
+        )
 
     def is_used(self) -> Mask:
         return self.offsets[1:] > self.offsets[:-1]
@@ -77,19 +89,23 @@ class Weights:
     def without_unused(self, kept: Mask) -> Self:
         """Keep these features, which include all that have a weight."""
         offsets = np.append(self.offsets[:-1][kept], self.offsets[-1])
-        return type(self)(self.n_labels, offsets, self.labels, self.values)
+        return replace(self, offsets=offsets)
 
     def compacted(self) -> Self:
         values = compacted(self.values)
         kept = np.flatnonzero(values != 0)
         offsets = np.searchsorted(kept, self.offsets)
-        return type(self)(self.n_labels, offsets, self.labels.take(kept), values.take(kept))
+        return replace(
+            self, offsets=offsets, labels=self.labels.take(kept), values=values.take(kept)
+        )
 
     def widened(self, new_ids: Offsets | Ids, n_features: int, n_labels: int) -> Self:
         """The same weights among more features and labels. `new_ids` must be ascending."""
         lengths = np.zeros(n_features, np.int64)
         lengths[new_ids] = np.diff(self.offsets)
-        return type(self)(n_labels, offsets_of(lengths), self.labels, self.values)
+        added = (0, 0), (0, n_labels - self.n_labels)
+        dense = None if self.dense is None else np.pad(self.dense, added)
+        return type(self)(n_labels, offsets_of(lengths), self.labels, self.values, dense)
 
     def strongest(
         self, count: int, labels: Sequence[str], name_of: Callable[[int], str], sign: int = 1
@@ -109,15 +125,18 @@ class Weights:
     def state(self) -> State:
         small = np.min_scalar_type(self.n_labels)
         lengths, labels = np.diff(self.offsets).astype(small), self.labels.astype(small)
-        return {"lengths": lengths, "labels": labels, "values": _narrowed(self.values)}
+        dense = {} if self.dense is None else {"dense": self.dense}
+        return {"lengths": lengths, "labels": labels, "values": _narrowed(self.values), **dense}
 
     @classmethod
-    def from_state(cls, state: State, n_features: int, n_labels: int) -> Self:
+    def from_state(cls, state: State, n_features: int, n_labels: int, n_dense: int = 0) -> Self:
         offsets = offsets_of(_stored_numbers(state["lengths"], n_features))
         labels = _stored_numbers(state["labels"], int(offsets[-1]))
         values = stored_array(_widened(state["values"]), np.float32, labels.shape)
         require(labels.max(initial=0) < n_labels <= MOST_LABELS and np.isfinite(values).all())
-        return cls(n_labels, offsets, labels, values)
+        dense = stored_array(state["dense"], np.float32, (n_dense, n_labels)) if n_dense else None
+        require(dense is None or np.isfinite(dense).all())
+        return cls(n_labels, offsets, labels, values, dense)
 
 
 def compacted(w: Floats) -> Floats:

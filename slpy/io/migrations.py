@@ -91,6 +91,7 @@ def _schema_of_version_1(task: str, format: str, model: dict[str, Any]) -> dict[
         "word": inputs[0] if inputs and is_text else None,
         "first": "1" if inputs[:1] == ["1"] else None,
         "matrix": {"width": model.pop("matrix_width", None), "names": None},
+        "embeddings": None,
     }
 
 

@@ -53,6 +53,9 @@ def plain(report: PassReport | ProblemReport) -> Report:
 class Observer:
     """Is told how training goes. This one does nothing with it."""
 
+    # Whether other long work, such as encoding, should show its progress too.
+    verbose = False
+
     def started(self, name: str, epochs: int) -> None:
         """A problem is about to be solved, in at most `epochs` passes."""
 

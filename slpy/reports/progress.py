@@ -4,8 +4,10 @@ import json
 import os
 import signal
 import sys
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from threading import RLock
+from time import monotonic
 from typing import Any
 
 from slpy.base.messages import note
@@ -23,6 +25,8 @@ from slpy.reports.tables import score_text
 # Only this process draws. tqdm's own lock is for many: it takes a semaphore, and sets the
 # multiprocessing start method.
 _BAR_LOCK = RLock()
+# Where there can be no bar, long work gets a line after so many seconds.
+_LINE_EVERY = 30
 
 
 class Progress(Observer):
@@ -32,17 +36,13 @@ class Progress(Observer):
         if log is not None:
             check_output(log, LOG)
         self._log_path = None if log is None else os.fspath(log)
-        self._verbose = verbose
+        self.verbose = verbose
         self._log: Any = None
         self._bar: Any = None
 
     def started(self, name: str, epochs: int) -> None:
-        if self._verbose and sys.stderr.isatty():
-            from tqdm import tqdm
-
-            tqdm.monitor_interval = 0  # its thread would be lost in the workers' fork
-            tqdm.set_lock(_BAR_LOCK)
-            self._bar = tqdm(desc=printable(name), total=epochs, unit="pass", leave=False)
+        if self.verbose and sys.stderr.isatty():
+            self._bar = _new_bar(name, epochs, "pass")
 
     def passed(self, entry: Report) -> None:
         if self._log_path is not None:
@@ -106,6 +106,35 @@ class InterruptGuard(Progress):
 
 def _release() -> None:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+
+
+@contextmanager
+def counting(
+    name: str, total: int | None, unit: str, verbose: bool
+) -> Iterator[Callable[[int], object]]:
+    """For long work other than training. Gives a function to tell how many more are done."""
+    done, last_line = 0, monotonic()
+
+    def advance(count: int) -> None:
+        nonlocal done, last_line
+        done += count
+        if verbose and monotonic() - last_line > _LINE_EVERY:
+            note(f"{name}: {counted(done, unit)}" + (f" of {total:,}" if total else ""))
+            last_line = monotonic()
+
+    if verbose and sys.stderr.isatty():
+        with closing(_new_bar(name, total, unit)) as bar:
+            yield bar.update
+    else:
+        yield advance
+
+
+def _new_bar(name: str, total: int | None, unit: str) -> Any:
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # its thread would be lost in the workers' fork
+    tqdm.set_lock(_BAR_LOCK)
+    return tqdm(desc=printable(name), total=total, unit=unit, leave=False)
 
 
 def report_line(report: Report) -> str:

@@ -14,6 +14,8 @@ from slpy.data.corpus import Answers, Corpus
 from slpy.data.diagnostics.inputs import warn_of_untagged
 from slpy.data.kinds import PREDICTED, Naming
 from slpy.data.schema import Schema, as_unit
+from slpy.learn.trainer import Trainer
+from slpy.tasks.embedding import embedded, locate_encoder
 from slpy.tasks.metrics import Evaluation
 from slpy.tasks.options import Options
 from slpy.tasks.registry import TASKS, TaskEntry
@@ -28,6 +30,12 @@ class TrainingData:
     dev: Corpus | None = None
     # [group of the corpus]
     example_weights: Doubles | None = None
+
+    def embedded(self, schema: Schema, trainer: Trainer) -> "TrainingData":
+        """With the embeddings that the schema reads, if any."""
+        how = trainer.settings.n_jobs, trainer.observer.verbose
+        dev = self.dev and embedded(self.dev, schema, *how)
+        return replace(self, corpus=embedded(self.corpus, schema, *how), dev=dev)
 
 
 class Candidate(NamedTuple):
@@ -47,6 +55,7 @@ class Model(StoredModel, Generic[OptionsType]):
     def annotate(self, corpus: Corpus, options: OptionsType | None = None) -> Corpus:
         """A new corpus, with the answers put in, and their confidences if the options ask."""
         confidences: Confidences
+        corpus = embedded(corpus, self.schema)  # the result keeps them, for the next model
         if options is None or not getattr(options, "confidence", None):
             answers, confidences = self.predict(corpus, options), {}
         elif corpus.n_rows:
@@ -59,6 +68,7 @@ class Model(StoredModel, Generic[OptionsType]):
 
     def given(self, corpus: Corpus, options: Options) -> Corpus:
         """The corpus as the options of `predict` or `evaluate` say that it is laid out."""
+        locate_encoder(self.schema, options)
         return self.schema.given(corpus, getattr(options, "use", None))
 
     def predict(self, corpus: Corpus, options: OptionsType | None = None) -> Answers:
@@ -74,7 +84,7 @@ class Model(StoredModel, Generic[OptionsType]):
         return self.decode_nbest(self.inputs_of(corpus, options), count, options)
 
     def inputs_of(self, corpus: Corpus, options: OptionsType) -> Corpus:
-        inputs = self.schema.select(corpus)
+        inputs = self.schema.select(embedded(corpus, self.schema))
         warn_of_untagged(inputs, self)
         return inputs
 

@@ -8,6 +8,7 @@ from numbers import Integral
 from typing import Any, ClassVar, Self
 
 from slpy.base.errors import UsageError
+from slpy.base.paths import FilePath
 from slpy.base.wording import flag
 from slpy.learn.settings import Defaults
 
@@ -19,6 +20,9 @@ class Kind(Enum):
     FILE = auto()
     SWITCH = auto()
     NBEST = auto()
+    # On Hugging Face, or a folder.
+    ENCODER = auto()
+    LAYER = auto()
 
 
 def option(kind: Kind | tuple[Any, ...], **help: str) -> Any:
@@ -90,6 +94,25 @@ class Options:
         return replace(self, **{name: os.path.realpath(path) for name, path in self.files.items()})
 
 
+_MOVED = "Where the model's encoder is now, if not where it was in training."
+
+
+@dataclass(frozen=True)
+class EncoderOptions(Options):
+    """For a task that can read a pretrained encoder's vectors."""
+
+    encoder: FilePath | None = option(
+        Kind.ENCODER,
+        train="A pretrained encoder, from Hugging Face or a folder, whose vectors become features.",
+        predict=_MOVED,
+        evaluate=_MOVED,
+    )
+    encoder_layer: int | None = option(
+        Kind.LAYER,
+        train="The encoder's layer to read.  [default: two thirds up; for documents, the last]",
+    )
+
+
 def _is(each: "Field[Any]", kind: Kind) -> bool:
     return each.metadata["kind"] is kind
 
@@ -103,6 +126,12 @@ def _checked(each: "Field[Any]", value: Any) -> Any:
         isinstance(value, Integral) and 1 <= int(value) <= LONGEST_NBEST
     ):
         raise UsageError(f"{name} must be a whole number from 1 to {LONGEST_NBEST}, not {value!r}")
+    if kind is Kind.ENCODER and not (isinstance(value, str | os.PathLike) and os.fspath(value)):
+        raise UsageError(f"{name} must be a name on Hugging Face or a folder, not {value!r}")
+    if kind is Kind.LAYER:
+        if isinstance(value, bool) or not (isinstance(value, Integral) and int(value) >= 0):
+            raise UsageError(f"{name} must be a whole number from 0 up, not {value!r}")
+        return int(value)
     choices = (False, True) if kind is Kind.SWITCH else kind
     if isinstance(choices, tuple) and value not in choices:
         raise UsageError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}")

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from slpy.base.errors import DataError
+from slpy.base.messages import listening
 from slpy.data.schema import as_unit
 from slpy.learn.settings import Settings
 from slpy.learn.trainer import Observer, Trainer
 from slpy.tasks.base import Model, TrainingData
-from slpy.tasks.options import Options
+from slpy.tasks.options import EncoderOptions, Options
 from slpy.tasks.registry import TaskEntry
 
 
@@ -25,6 +26,18 @@ class Recipe:
         self, data: TrainingData, observer: Observer | None = None, survive_interrupt: bool = False
     ) -> Model[Any]:
         return self.train_with(data, Trainer(self.settings, observer, survive_interrupt))
+
+    def encoded(self, data: TrainingData, n_jobs: int, verbose: bool) -> TrainingData:
+        """The data with any encoder's vectors, for trainings on it or its parts to share."""
+        if not isinstance(self.options, EncoderOptions) or not data.corpus.n_rows:
+            return data
+        if self.options.encoder is None and not (self.init and self.init.schema.encoder):
+            return data
+        corpus, observer = as_unit(data.corpus, self.task.unit), Observer()
+        with listening(lambda message: None):  # the trainings will say it
+            schema = self.task.part("training:starting_schema")(corpus, self.options, self.init)
+        observer.verbose = verbose
+        return data.embedded(schema, Trainer(Settings(n_jobs=n_jobs), observer))
 
     def train_with(self, data: TrainingData, trainer: Trainer) -> Model[Any]:
         data.corpus.check_not_empty("train on")

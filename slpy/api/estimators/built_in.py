@@ -23,6 +23,7 @@ from slpy.data.schema import as_unit
 from slpy.io.output import is_stream
 from slpy.reports.progress import InterruptGuard, Progress
 from slpy.tasks.base import Candidate, Model, TrainingData
+from slpy.tasks.embedding import embedded
 from slpy.tasks.metrics import Evaluation
 from slpy.tasks.registry import TASKS, TaskEntry
 from slpy.tasks.stored import NamedWeights
@@ -100,6 +101,11 @@ class BuiltIn(Estimator[ModelType], ABC):
         """
         return self._named(self._model.strongest, target, top)
 
+    def _shown_parameters(self) -> dict[str, Any]:
+        encoder = self._model.schema.encoder
+        named = {"encoder": encoder.name, "encoder_layer": encoder.layer} if encoder else {}
+        return super()._shown_parameters() | named
+
     def _named(self, strongest: Any, target: str | None, top: int | None) -> dict[Any, float]:
         tables: list[NamedWeights] = [strongest(top or _ALL, sign) for sign in (1, -1)]
         if (name := target or next(iter(tables[0]))) not in tables[0]:
@@ -136,7 +142,11 @@ class BuiltIn(Estimator[ModelType], ABC):
         model, corpus = self._model, as_corpus(X)
         corpus = self._inputs(X) if corpus is None else as_unit(corpus, model.schema.unit)
         check_input(corpus, model)
-        return corpus
+        return self._embedded(corpus)
+
+    def _embedded(self, corpus: Corpus) -> Corpus:
+        with printing_notes(self.verbose):
+            return embedded(corpus, self._model.schema, self.n_jobs, self.verbose)
 
     def _nbest(self, corpus: Corpus, count: int, **options: Any) -> list[list[Candidate]]:
         checked = TASKS[self._model.task].options.given_to("predict", nbest=count, **options)
@@ -148,7 +158,7 @@ class BuiltIn(Estimator[ModelType], ABC):
         gold.check_not_empty("score")
         gold = model.given(gold, checked)
         check_input(gold, model, is_labelled=True)
-        return model.evaluate(as_unit(gold, model.schema.unit), checked)
+        return model.evaluate(self._embedded(as_unit(gold, model.schema.unit)), checked)
 
     @abstractmethod
     def _inputs(self, X: Any) -> Corpus:

@@ -29,6 +29,11 @@ cdef class Emissions:
     cdef const float[::1] base
     cdef int32_t[::1] base_starts
     cdef Py_ssize_t base_rows
+    # Every item has a value for each dense feature, [item, feature], whose full row starts in w at
+    # dense_rows[feature].
+    cdef Py_ssize_t n_dense
+    cdef const float[:, ::1] dense
+    cdef const int32_t[::1] dense_rows
 
     # Makes room for other items, which have so many features in all.
     cdef int resize(self, Py_ssize_t n_items, Py_ssize_t n_entries) except -1

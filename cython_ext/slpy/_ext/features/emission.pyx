@@ -2,6 +2,7 @@
 
 A frequent feature has a full row of weights, and scoring is a vector sum. A rare one has a short
 row, for a few labels only. An item lists where its rows lie, so no table stands in between.
+Dense features have full rows too, and every item has them all.
 """
 
 cimport cython
@@ -11,6 +12,14 @@ from slpy._ext.base.system cimport prefetch
 from slpy._ext.base.vector cimport padded, sum_rows, sum_two_tables
 
 import numpy as np
+
+
+cdef extern from "dense.h" nogil:
+    void add_rows(
+        float* out, size_t width, const float* w, const int32_t* starts, const float* values,
+        size_t count,
+    )
+
 
 cdef enum:
     AHEAD = 64
@@ -28,24 +37,52 @@ cdef inline void fetch_row(const float* row, Py_ssize_t width) noexcept nogil:
         prefetch(row + 48)
 
 
+cdef inline int subtract_rows(
+    const int32_t* rows, const float* values, Py_ssize_t count, const int32_t* gained,
+    Py_ssize_t n_gained, const int32_t* lost, Py_ssize_t n_lost, int32_t shift, Difference d,
+) except -1 nogil:
+    cdef Py_ssize_t k, row, n_pairs = min(n_gained, n_lost)
+    cdef const int32_t* unpaired = gained if n_gained > n_lost else lost
+    cdef float sign = 1 if n_gained > n_lost else -1
+    cdef Term* terms
+    if not count:
+        return 0
+    for k in range(n_pairs):
+        d.add_swap(Swap(rows, values, count, shift + gained[k], shift + lost[k]))
+    for k in range(n_pairs, max(n_gained, n_lost)):
+        terms = d.room_for(count)
+        for row in range(count):
+            terms[row].index = rows[row] + shift + unpaired[k]
+            terms[row].value = sign * values[row] if values else sign
+        d.size += count
+    return 0
+
+
 @cython.final
 cdef class Emissions:
     """Some items, ready to be scored under any weights of one layout; see `Layout.bind`."""
 
-    def __init__(self, n_labels, first_cell, cell_labels, address_of):
+    def __init__(self, n_labels, first_cell, cell_labels, address_of, n_dense):
         self.n_labels, self.width = n_labels, padded(n_labels)
         self.first_cell, self.n_weights = first_cell, first_cell + len(cell_labels)
         self.cell_labels, self.address_of, self.short_rows = cell_labels, address_of, Buffer()
+        if n_dense:
+            self.n_weights = (self.n_weights + 15) // 16 * 16  # so that they start on a cache line
+        self.dense_rows = (self.n_weights + self.width * np.arange(n_dense)).astype(np.int32)
+        self.n_weights += self.width * n_dense
 
     def __reduce__(self):
-        layout = self.n_labels, self.first_cell, np.asarray(self.cell_labels), None
+        cell_labels, n_dense = np.asarray(self.cell_labels), self.dense_rows.shape[0]
+        layout = self.n_labels, self.first_cell, cell_labels, None, n_dense
         bounds = np.asarray(self.bounds)[:2 * self.n_items + 1]
         values = np.asarray(self.values) if self.has_values else None
-        return Emissions, layout, (bounds, np.asarray(self.addresses), values)
+        dense = np.asarray(self.dense) if self.n_dense else None
+        return Emissions, layout, (bounds, np.asarray(self.addresses), values, dense)
 
     def __setstate__(self, state):
-        self.bounds, self.addresses, self.values = state
+        self.bounds, self.addresses, self.values, dense = state
         self.n_items, self.has_values = self.bounds.shape[0] // 2, state[2] is not None
+        self.bind_dense(dense)
 
     def bind(
         self, const int64_t[::1] offsets, const int32_t[::1] features, const float[::1] values
@@ -62,6 +99,15 @@ cdef class Emissions:
                 &values[0] if size and self.has_values else NULL,
             )
 
+    def bind_dense(self, const float[:, ::1] dense):
+        """After the items: [item, dense feature]. A layout with no such features ignores them."""
+        cdef Py_ssize_t n_dense = self.dense_rows.shape[0]
+        if not n_dense:
+            return
+        if dense is None or dense.shape[0] != self.n_items or dense.shape[1] != n_dense:
+            raise ValueError("the dense features do not fit")
+        self.dense, self.n_dense = dense, n_dense
+
     cdef int resize(self, Py_ssize_t n_items, Py_ssize_t n_entries) except -1:
         cdef bint fits = n_items < self.item_room and n_entries < self.entry_room
         if not fits or self.entry_room > 4 * n_entries + KEPT_ENTRIES:
@@ -73,7 +119,7 @@ cdef class Emissions:
             if self.base_rows:
                 self.base_starts = np.empty(n_items * self.base_rows + 1, np.int32)
             self.item_room, self.entry_room = n_items + 1, n_entries + 1
-        self.n_items = n_items
+        self.n_items, self.n_dense = n_items, 0
         return 0
 
     cdef int set_items(
@@ -122,6 +168,8 @@ cdef class Emissions:
             )
         else:
             sum_rows(scores, self.width, w, addresses + bounds[0], values, bounds[1] - bounds[0])
+        if self.n_dense:
+            add_rows(scores, self.width, w, &self.dense_rows[0], &self.dense[item, 0], self.n_dense)
         self._add_short_rows(item, w, scores)
 
     cdef void score_some(
@@ -140,6 +188,8 @@ cdef class Emissions:
                 total += column[addresses[k]] * values[k] if values else column[addresses[k]]
             for k in range(item * self.base_rows, (item + 1) * self.base_rows):
                 total += self.base[self.base_starts[k] + labels[wanted]]
+            for k in range(self.n_dense):
+                total += column[self.dense_rows[k]] * self.dense[item, k]
             scores[labels[wanted]] = total
         self._add_short_rows(item, w, scores)
 
@@ -189,6 +239,8 @@ cdef class Emissions:
         cdef const float* values = &self.values[0] if self.has_values else NULL
         cdef const float* full_values = values + bounds[0] if values else NULL
         d.add_swap(Swap(addresses + bounds[0], full_values, bounds[1] - bounds[0], gold, other))
+        if self.n_dense:
+            d.add_swap(Swap(&self.dense_rows[0], &self.dense[item, 0], self.n_dense, gold, other))
         cdef Term* start = d.room_for(2 * (bounds[2] - bounds[1]) + 1)
         cdef Term* term = start
         cdef const uint16_t* labels
@@ -216,20 +268,10 @@ cdef class Emissions:
         cdef Py_ssize_t start = self.bounds[2 * item], count = self.bounds[2 * item + 1] - start
         cdef const int32_t* rows = &self.addresses[0] + start
         cdef const float* values = &self.values[0] + start if self.has_values else NULL
-        cdef Py_ssize_t k, row, n_pairs = min(n_gained, n_lost)
-        cdef const int32_t* unpaired = gained if n_gained > n_lost else lost
-        cdef float sign = 1 if n_gained > n_lost else -1
-        cdef Term* terms
-        if not count:
-            return 0
-        for k in range(n_pairs):
-            d.add_swap(Swap(rows, values, count, shift + gained[k], shift + lost[k]))
-        for k in range(n_pairs, max(n_gained, n_lost)):
-            terms = d.room_for(count)
-            for row in range(count):
-                terms[row].index = rows[row] + shift + unpaired[k]
-                terms[row].value = sign * values[row] if values else sign
-            d.size += count
+        subtract_rows(rows, values, count, gained, n_gained, lost, n_lost, shift, d)
+        if self.n_dense:
+            rows, values = &self.dense_rows[0], &self.dense[item, 0]
+            subtract_rows(rows, values, self.n_dense, gained, n_gained, lost, n_lost, shift, d)
         return 0
 
     cdef int subtract_short_rows(
