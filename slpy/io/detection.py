@@ -82,9 +82,8 @@ def check_still_text(sample: Sample, options: ReadOptions) -> None:
 def _guess(sample: Sample, options: ReadOptions) -> str:
     if options.unit is Unit.TEXT:  # any text is raw text, whatever it looks like
         is_named = suffix_of(sample.name) in TABLE["conllu"].suffixes
-        is_empty = options.labelled and not sample.filled
-        is_conllu = is_named or is_empty or format_class("conllu").fits(sample, options)
-        return "conllu" if is_conllu else "raw"
+        fits = format_class("conllu").fits(sample, options) if sample.filled else options.labelled
+        return "conllu" if is_named or fits else "raw"
     candidates = [name for name in formats_for(options.unit) if not name.startswith("raw")]
     for name, entry in TABLE.items():
         if suffix_of(sample.name) in entry.suffixes:
