@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from slpy.api.estimators.classifier import Classifier
     from slpy.api.estimators.lemmatizer import Lemmatizer
     from slpy.api.estimators.parser import Parser
+    from slpy.api.estimators.pipeline import Pipeline
     from slpy.api.estimators.reranker import Reranker
     from slpy.api.estimators.structured import StructuredModel, check_task
     from slpy.api.estimators.tagger import Tagger
@@ -36,6 +37,7 @@ __all__ = [
     "Lexicon",
     "ModelError",
     "Parser",
+    "Pipeline",
     "Reranker",
     "RunError",
     "SlpyError",
@@ -70,6 +72,7 @@ _MODULES = {
     "Lemmatizer": "slpy.api.estimators.lemmatizer",
     "Lexicon": "slpy.tasks.custom.lexicon",
     "Parser": "slpy.api.estimators.parser",
+    "Pipeline": "slpy.api.estimators.pipeline",
     "Reranker": "slpy.api.estimators.reranker",
     "StructuredModel": "slpy.api.estimators.structured",
     "Tagger": "slpy.api.estimators.tagger",

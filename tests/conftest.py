@@ -7,9 +7,12 @@ from typing import NamedTuple
 import pytest
 
 from slpy.cli import app
+from slpy.tasks.registry import TASKS
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = {
+    "pipeline": ("train.conllu", "test.conllu"),
+    "tok": ("train.conllu", "test.conllu"),
     "pos": ("train.conllu", "test.conllu"),
     "seq": ("entities.train.txt", "entities.test.txt"),
     "lemma": ("train.conllu", "test.conllu"),
@@ -131,4 +134,9 @@ def trained(samples, tmp_path_factory):
 
 @pytest.fixture(params=list(SAMPLES))
 def each(request, trained):
+    return trained(request.param)
+
+
+@pytest.fixture(params=[task for task in SAMPLES if "tune" in TASKS[task].commands])
+def tunable(request, trained):
     return trained(request.param)

@@ -10,6 +10,8 @@ from tests.toy import Choice, choices
 
 # For each task, a score and what it must reach on the held-out sample.
 FLOORS = {
+    "pipeline": ("las", 0.7),
+    "tok": ("words", 0.98),
     "pos": ("accuracy", 0.9),
     "seq": ("f1", 0.9),
     "lemma": ("lemmas", 0.9),

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from slpy.api.corpora import listed, read_options
 from slpy.api.estimators.base import load
 from slpy.api.estimators.built_in import BuiltIn
@@ -38,7 +40,8 @@ def evaluate(
     """Score the predictions, or what `model` predicts for the gold corpus.
 
     The result maps the names of `evaluate --json` to fractions, and prints as a table.
-    task: by default all that was predicted is scored: tags and trees, classes, or choices.
+    task: by default all that was predicted is scored: tags and trees, classes, or choices. What
+        a pipeline made, or was tokenised anew, gets the CoNLL 2018 table.
     compare, seed: test the difference from other predictions by a paired bootstrap.
     The other keywords are the task's flags: target, use, strict, punct, subtypes and costs.
     """
@@ -148,12 +151,23 @@ def _predicted_tasks(gold: Corpus, predicted: Corpus) -> list[TaskEntry]:
         return [TASKS["rerank"]]
     if Unit.EXAMPLE in (gold.unit, predicted.unit):
         return [TASKS["multiclass"]]
+    if predicted.origin.is_cleared or _is_tokenised_anew(gold, predicted):
+        is_annotated = any(map(predicted.filled, (*TAG_COLUMNS, "lemma", "head")))
+        return [TASKS["pipeline" if is_annotated else "tok"]]
     names = {*predicted.answers} or {
         n for n in (*TAG_COLUMNS, "lemma", "head") if gold.filled(n) and predicted.filled(n)
     }
     tagger = TASKS["seq" if gold.naming is Naming.NUMBERS else "pos"]
     later = [TASKS[task] for task, name in (("lemma", "lemma"), ("dep", "head")) if name in names]
     return [tagger] * bool(names - {"lemma", "head", "deprel"} or not names) + later
+
+
+def _is_tokenised_anew(gold: Corpus, predicted: Corpus) -> bool:
+    if not gold.naming is predicted.naming is Naming.CONLLU or predicted.unit is Unit.TEXT:
+        return False
+    return predicted.format in ("raw", "raw-lines") or not np.array_equal(
+        gold.offsets, predicted.offsets
+    )
 
 
 def _compared(

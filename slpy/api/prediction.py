@@ -37,7 +37,7 @@ from slpy.reports.sizes import Size
 from slpy.tasks.base import Model, answers_format
 from slpy.tasks.options import Options
 from slpy.tasks.registry import TaskEntry, task_entry
-from slpy.tasks.stored import load_model
+from slpy.tasks.stored import load_model, part_of
 
 # For n-best lists, about so many labels are held at once.
 _PIECE_LABELS = 2**18
@@ -69,7 +69,7 @@ def predict(
     started, sources = perf_counter(), listed(files)
     destination = Destination(_name(output), _name(output_dir), skip_existing)
     executor = Executor(n_jobs, scheduler)
-    trained: Model[Any] = model._model if isinstance(model, BuiltIn) else load_model(model, task)
+    trained: Model[Any] = _trained(model, task)
     entry = task_entry(task or trained.task)
     checked, nbest = entry.options.given_to("predict", **options), options.get("nbest")
     if nbest is not None:
@@ -86,7 +86,7 @@ def predict(
         )
     given = {"format": format, "encoding": encoding, "delimiter": delimiter, "no_header": no_header}
     reading = read_options(entry.name, checked, trained, labelled=False, **given)
-    if tokenizer is not None and format is None:
+    if (tokenizer is not None or entry.expects_raw) and format is None:
         reading = replace(reading, unit=Unit.TEXT)
     splitter = tokeniser_model(tokenizer)
     predictor = Predictor(entry, trained, reading, output_format, nbest, checked, splitter)
@@ -189,6 +189,12 @@ class Predictor:
         )
         data = lined_up(data, b'{"candidates": []}', piece.chunk.corpus, piece.groups)
         return Written(data, Size.of(corpus))
+
+
+def _trained(model: BuiltIn[Any] | FilePath, task: str | None) -> Any:
+    if not isinstance(model, BuiltIn):
+        return load_model(model, task)
+    return model._model if task is None else part_of(model._model, task, "model")
 
 
 def _name(path: FilePath | None) -> str | None:

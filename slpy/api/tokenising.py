@@ -17,9 +17,12 @@ def tokeniser_model(tokenizer: Any) -> Model[Any] | None:
         return None
     is_path = isinstance(tokenizer, str | os.PathLike)
     model = load_model(tokenizer, "tok") if is_path else getattr(tokenizer, "_model", None)
-    if not (isinstance(model, Model) and model.serves("tok")):
-        raise UsageError(f"{flag('tokenizer')} must be a trained Tokenizer or its file")
-    return model
+    found: Model[Any] | None = model.part_for("tok") if isinstance(model, Model) else None
+    if found is None:
+        raise UsageError(
+            f"{flag('tokenizer')} must be a trained Tokenizer, a Pipeline with one, or its file"
+        )
+    return found
 
 
 def tokenised(corpus: Corpus, tokeniser: Model[Any] | None = None) -> Corpus:
@@ -42,4 +45,4 @@ def input_for(model: Model[Any], corpus: Corpus, tokeniser: Model[Any] | None) -
         raise UsageError(
             f"{flag('tokenizer')} is for raw text, but {corpus.name} is already tokenised"
         )
-    return tokenised(corpus, tokeniser) if reads_sentences else corpus
+    return tokenised(corpus, tokeniser or model.part_for("tok")) if reads_sentences else corpus

@@ -54,10 +54,9 @@ def slpy() -> None:
 
     \b
     Example:
-      slpy pos train train.conllu -m pos.slpy
-      slpy dep train train.conllu -m dep.slpy -j 4
-      slpy pos predict -m pos.slpy test.conllu | slpy dep predict -m dep.slpy > out.conllu
-      slpy dep evaluate test.conllu out.conllu
+      slpy pipeline train train.conllu -m en.slpy -j 4
+      slpy pipeline predict -m en.slpy book.txt > book.conllu
+      slpy pipeline evaluate -m en.slpy test.conllu
     """
 
 

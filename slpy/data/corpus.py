@@ -164,6 +164,12 @@ class Corpus:
             confidences={**kept, **(confidences or {})},
         )
 
+    def cleared(self) -> "Corpus":
+        """Only the words and their spacing are left, here and in whatever is written from here."""
+        columns = LazyColumns(self.columns, partial(_cleared_column, self))
+        origin = replace(self.origin, is_cleared=True)
+        return replace(self, columns=columns, origin=origin, answers={}, confidences={})
+
     def take(self, groups: Offsets) -> "Corpus":
         rows, offsets = run_members(self.offsets, groups)
         return replace(
@@ -266,7 +272,8 @@ def _check_alike(first: Corpus, other: Corpus) -> None:
             f"{other.start}: the words start in column {other.roles.first}, but in column"
             f" {first.roles.first} of {first.name}; files that are read together must be alike"
         )
-    if other.answers.keys() != first.answers.keys():
+    is_cleared_alike = other.origin.is_cleared == first.origin.is_cleared
+    if other.answers.keys() != first.answers.keys() or not is_cleared_alike:
         raise DataError("corpora can be joined only if the same columns were predicted in both")
 
 
@@ -278,6 +285,14 @@ def _join_spellings(parts: Sequence[Corpus]) -> LazySurface | None:
 
 def _newest(new: Mapping[str, Column], old: Mapping[str, Column], name: str) -> Column:
     return new[name] if name in new else old[name]
+
+
+def _cleared_column(corpus: Corpus, name: str) -> Column:
+    if name == corpus.word_column:
+        return corpus.columns[name]
+    if name == "misc":
+        return corpus.columns[name].map(misc.without_annotation)
+    return Column(np.zeros(corpus.n_rows, np.int32), [BLANK])
 
 
 def _take_column(columns: Mapping[str, Column], rows: Offsets, name: str) -> Column:

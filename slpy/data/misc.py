@@ -1,6 +1,8 @@
 """The attributes of CoNLL-U's MISC column. An input or an answer `misc:KEY` is one of them."""
 
 _PREFIX = "misc:"
+# These tell how the text was spelled. All others are annotation.
+_OF_TEXT = ("SpaceAfter=", "SpacesAfter=", "SpacesBefore=", "SpacesInToken=", "TokenRange=")
 
 
 def key_of(name: str) -> str | None:
@@ -17,6 +19,10 @@ def attribute(key: str, cell: str) -> str:
     """Its value, or `_` where the word has none."""
     pairs = (pair.partition("=") for pair in cell.split("|"))
     return next((value for name, _, value in pairs if name == key and value), "_")
+
+
+def without_annotation(cell: str) -> str:
+    return "|".join(pair for pair in cell.split("|") if pair.startswith(_OF_TEXT)) or "_"
 
 
 def with_attribute(key: str, cell: str, value: str) -> str:

@@ -24,6 +24,8 @@ class Origin:
     # [row] and [group] of the corpus: their places among those read. None if it holds them all.
     rows: Offsets | None = None
     groups: Offsets | None = None
+    # Whether the annotation that was read has been dropped, so that none may be written back.
+    is_cleared: bool = False
 
     def where(self, row: int) -> str:
         row = row if self.rows is None else int(self.rows[row])

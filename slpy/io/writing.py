@@ -18,6 +18,7 @@ from slpy.io import confidences, sentences
 from slpy.io.blank_lines import lined_up
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import EditableFormat
+from slpy.io.formats.conllu import Conllu
 from slpy.io.json_records import json_lines
 from slpy.io.registry import OUTPUT_FORMATS
 from slpy.io.slices import Slices, weave
@@ -34,7 +35,8 @@ def render(corpus: Corpus, output_format: str | None = None, header: bool = True
     _check_encodable(corpus.answers)
     answers = confidences.with_confidences(corpus, output_format)
     chunks = [chunk for chunk, _ in corpus.origin.chunks]
-    if chunks and _is_edited_in_place(chunks[0], output_format):
+    is_kept = not corpus.origin.is_cleared or output_format == "conllu"
+    if chunks and is_kept and _is_edited_in_place(chunks[0], output_format):
         return b"".join(_edited(corpus, answers, header))
     if output_format == "spans":
         spelled = corpus if corpus.spelling else as_spelled(corpus)
@@ -110,6 +112,8 @@ def _edited(corpus: Corpus, answers: Answers, header: bool) -> Iterator[bytes]:
     for chunk, groups in excerpts(corpus):
         assert isinstance(chunk.reader, EditableFormat)
         part = chunk if groups is None else _cut(chunk, *chunk.reader.group_lines(chunk), groups)
+        if corpus.origin.is_cleared and isinstance(chunk.reader, Conllu):
+            part = chunk.reader.cleared(part)
         rows = slice(start, start := start + part.verbatim.n_rows)
         own = {name: Column(column.ids[rows], column.strings) for name, column in answers.items()}
         yield chunk.reader.write_back(part, own, header)
@@ -145,7 +149,8 @@ def as_spelled(corpus: Corpus) -> Corpus:
     if corpus.vectors or not corpus.origin.chunks or not corpus.n_rows:
         return corpus
     parts = [c.verbatim if k is None else c.verbatim.take(k) for c, k in excerpts(corpus)]
-    return replace(Corpus.join(parts), origin=corpus.origin, roles=corpus.roles)
+    spelled = replace(Corpus.join(parts), origin=corpus.origin, roles=corpus.roles)
+    return spelled.cleared() if corpus.origin.is_cleared else spelled
 
 
 def _write_lines(column: Column) -> bytes:

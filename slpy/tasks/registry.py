@@ -7,12 +7,13 @@ from typing import Any
 
 from slpy.base.errors import UsageError
 from slpy.data.kinds import LABEL, Annotation, Unit
-from slpy.io.registry import OUTPUT_FORMATS, TABLE, formats_for
+from slpy.io.registry import FORMATS, OUTPUT_FORMATS, TABLE, formats_for
 from slpy.learn.settings import SOLVERS
 from slpy.tasks.lemmatising.options import LemmatizerOptions
 from slpy.tasks.multiclass.options import ClassifierOptions
 from slpy.tasks.options import Options
 from slpy.tasks.parsing.options import ParserOptions
+from slpy.tasks.pipeline.options import PipelineOptions
 from slpy.tasks.reranking.options import RerankerOptions
 from slpy.tasks.tagging.options import SeqOptions, TaggerOptions
 from slpy.tasks.tokenising.options import TokeniserOptions
@@ -44,6 +45,8 @@ class TaskEntry:
     outputs: Mapping[str, str] = field(default_factory=dict)
     # The column that gets the answers for a target which is none of CoNLL-U's.
     answer_column: str = LABEL
+    # Whether `predict` takes all but CoNLL-U for raw text, though the task is on sentences.
+    expects_raw: bool = False
 
     def part(self, name: str) -> Any:
         return resolve_name(f"slpy.tasks.{self.folder}.{name}")
@@ -75,6 +78,18 @@ JACKKNIFE_FOLDS = 10
 _WIDE_GRID = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
 
 _ENTRIES = (
+    TaskEntry(
+        "pipeline",
+        "From raw text to words with tags, lemmas and trees.",
+        "pipeline",
+        "Pipeline",
+        PipelineOptions,
+        Unit.SENTENCE,
+        "conllu",
+        commands=("train", "predict", "evaluate"),
+        outputs=dict.fromkeys(FORMATS, "conllu"),
+        expects_raw=True,
+    ),
     TaskEntry(
         "tok",
         "Sentences, tokens and multiword tokens from raw text.",

@@ -29,6 +29,8 @@ class StoredModel(ABC):
     parameters: Mapping[str, Any] = MappingProxyType({})
     interrupted: bool = False
     format_version: int = FORMAT_VERSION
+    # Whether it was taken from the file of a pipeline.
+    is_stage: bool = False
 
     @abstractmethod
     def state(self) -> State:
@@ -45,6 +47,10 @@ class StoredModel(ABC):
 
     def serves(self, task: str) -> bool:
         return task == self.task
+
+    def part_for(self, task: str) -> Any:
+        """The model that does this task: itself, a stage of a pipeline, or None."""
+        return self if self.serves(task) else None
 
     def strongest(self, count: int, sign: int = 1) -> NamedWeights:
         """Each label's features with the highest weights, or with a `sign` of -1 the lowest."""
@@ -72,22 +78,28 @@ class StoredModel(ABC):
 
 
 def load_model(file: FilePath | BinaryIO, task: str | None = None) -> Any:
-    """Open a model file, which must be of `task` if that is given."""
+    """Open a model file, which must be of `task`, or have a stage that is, if that is given."""
     path = name_of(file)
     state, version = read_model(file)
     try:
         model = from_whole_state(state)
     except MISFITS as error:
         raise ModelError(f"{path}: the model is damaged; its parts do not fit together") from error
-    if task is not None and not model.serves(task):
-        remedy = (
-            "slpy.load" if model.task == CUSTOM else either(f"`slpy {model.task}`", "slpy.load")
-        )
-        raise ModelError(f"{path}: this is a {model.task} model, not a {task} model; use {remedy}")
+    part = model if task is None else part_of(model, task, path)
     if model.interrupted:
         warn(f"{path}: the training of this model was interrupted, so its answers may be poor")
-    model.format_version = version
-    return model
+    part.format_version, part.is_stage = version, part is not model
+    return part
+
+
+def part_of(model: StoredModel, task: str, name: str) -> Any:
+    """The model, or its stage, that does the task. `name` is what a message calls the model."""
+    if (part := model.part_for(task)) is not None:
+        return part
+    if model.task == "pipeline":
+        raise ModelError(f"{name}: this pipeline has no {task} stage; `slpy inspect` lists them")
+    remedy = "slpy.load" if model.task == CUSTOM else either(f"`slpy {model.task}`", "slpy.load")
+    raise ModelError(f"{name}: this is a {model.task} model, not a {task} model; use {remedy}")
 
 
 def from_whole_state(state: State) -> StoredModel:

@@ -13,6 +13,8 @@ pytestmark = pytest.mark.usefixtures("scratch")
 
 # Beside its defaults, a task is trained with these.
 OPTIONS = {
+    "pipeline": {"target": "upos,lemma,head", "use": "upos", "order": 1, "epochs": 2},
+    "tok": {"C": 0.5},
     "pos": {"target": "upos,feats", "use": "lemma", "solver": "perceptron", "epochs": 2},
     "seq": {"use": 1, "C": 0.5, "slack": "l1"},
     "lemma": {"use": "upos", "C": 0.5},
@@ -61,11 +63,12 @@ def test_the_same_predictions_and_scores(slpy, each):
     assert f"{api.evaluate(gold, model=model)}\n" == direct
 
 
-def test_the_same_tuning(slpy, each):
-    command = [each.task, "tune", each.train, "-C", 0.001, "-C", 0.1, "--folds", 2, "--epochs", 2]
+def test_the_same_tuning(slpy, tunable):
+    task, _, train, _ = tunable
+    command = [task, "tune", train, "-C", 0.001, "-C", 0.1, "--folds", 2, "--epochs", 2]
     expected = json.loads(slpy(*command, "-m", "shell", "--json").out)
-    estimator = estimator_for(each.task, epochs=2)
-    tuning = api.tune(estimator, api.read(each.train), C=[0.001, 0.1], folds=2)
+    estimator = estimator_for(task, epochs=2)
+    tuning = api.tune(estimator, api.read(train), C=[0.001, 0.1], folds=2)
     tuning.estimator.save("python")
     assert dict(tuning) == expected
     assert Path("python").read_bytes() == Path("shell").read_bytes()

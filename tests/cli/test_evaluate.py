@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 KEYS = {
+    "pipeline": ["words", "upos", "lemmas", "las"],
+    "tok": ["tokens", "sentences", "words"],
     "pos": ["accuracy", "target", "upos", "xpos"],
     "seq": ["accuracy", "precision", "recall", "f1"],
     "lemma": ["lemmas", "words"],

@@ -12,8 +12,8 @@ from slpy.api.tuning import Trial, _Trials
 GRID = ["-C", 0.0001, "-C", 0.1, "--epochs", 3]
 
 
-def test_tuning_on_dev_saves_what_train_would(slpy, each):
-    task, _, train, dev = each
+def test_tuning_on_dev_saves_what_train_would(slpy, tunable):
+    task, _, train, dev = tunable
     command = [task, "tune", train, "--dev", dev, "-m", "m", *GRID, "-j", 2, "--json"]
     report = json.loads(slpy(*command).out)
     scores = {row["C"]: row["score"] for row in report["results"]}

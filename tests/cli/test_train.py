@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -87,6 +88,8 @@ def test_init_with_a_tiny_c_keeps_the_old_answers(slpy, each):
     shutil.copy(each.model, "m")
     slpy(each.task, "train", each.train, "--init", "m", "-m", "m", "-C", 1e-9, "--epochs", 1)
     old, new = (slpy(each.task, "predict", "-m", m, each.test).out for m in (each.model, "m"))
+    if each.task == "pipeline":  # its lexicon grows whatever C is, as the folds' tags are new
+        old, new = (re.sub(r"(?m)^(\d+\t.*?\t).*?\t", r"\1", out) for out in (old, new))
     assert new == old
 
 

@@ -209,7 +209,7 @@ class Estimator(MetadataRouting, Generic[ModelType]):
 def load(path: FilePath | BinaryIO, task: str | None = None) -> Any:
     """Open a model file, made by an estimator or a command, as the estimator of its task.
 
-    With `task`, a model of any other is refused.
+    With `task`, a pipeline gives its stage for that task, and a model of any other is refused.
     """
     model = load_model(path, task)
     name = "StructuredModel" if model.task == CUSTOM else TASKS[model.task].estimator

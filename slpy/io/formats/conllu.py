@@ -15,7 +15,7 @@ from slpy.data.checks import columns_phrase, first_true, places_in_groups, whole
 from slpy.data.column import BLANK, Column, LazyColumns
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import CONLLU_COLUMNS, LABEL, Naming
-from slpy.data.misc import key_of
+from slpy.data.misc import key_of, without_annotation
 from slpy.data.surface import LazySurface
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import EditableFormat, Sample, mostly
@@ -114,6 +114,23 @@ class Conllu(EditableFormat):
 
     def group_lines(self, chunk: Chunk) -> tuple[Offsets, Offsets]:
         return block_lines(chunk.lines, chunk.rows(), chunk.verbatim.offsets)
+
+    def cleared(self, chunk: Chunk) -> Chunk:
+        """With only the comments, the tokens and their spacing."""
+        lines, names = chunk.lines, self.names
+        rows = (lines.lengths > 0) & ~self._comments(lines)
+        tokens, kept = lines.take(rows), ("id", "form")
+        edits: list[tuple[Slices, Slices | bytes]] = []
+        for k, name in enumerate(names):
+            if name == "misc":
+                cells = tokens.field(k)
+                edits.append((cells, Slices.of(cells.strip().column().map(without_annotation))))
+            elif name not in kept:
+                edits.append((tokens.field(k), BLANK.encode()))
+        lines = Slices.lines(splice(chunk.data, edits) if edits else chunk.data)
+        if "id" in names:
+            lines = lines.take(~rows | (lines.field(names.index("id")).count(".") == 0))
+        return replace(chunk, data=weave(lines, b"\n").data)
 
     def write_back(self, chunk: Chunk, answers: Answers, header: bool) -> bytes:
         corpus, own = chunk.verbatim, self.names

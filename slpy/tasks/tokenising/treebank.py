@@ -50,9 +50,9 @@ class Treebank:
     def as_written(self, name: str) -> Self:
         """Where every token has a space after it, half the sentences get the usual spacing."""
         tokens = self.tokens
-        if (tokens.starts[1:] == tokens.ends[:-1]).any():
+        if self._has_touching_tokens:
             return self
-        if not self.words and not any(" " in form for form in tokens.forms.strings):
+        if not self.shows_tokens:
             raise DataError(
                 f"{name}: there is no SpaceAfter=No, multiword token or word with a space, so the"
                 " file does not show how text is tokenised; give a CoNLL-U treebank that does, or"
@@ -77,6 +77,16 @@ class Treebank:
 
     def analysed(self) -> Analysed:
         return Analysed(self.tokens, self.words, self._token_weights)
+
+    @property
+    def shows_tokens(self) -> bool:
+        """Whether there is more to its words than splitting at white space."""
+        forms = self.tokens.forms.strings
+        return self._has_touching_tokens or bool(self.words) or any(" " in form for form in forms)
+
+    @property
+    def _has_touching_tokens(self) -> bool:
+        return bool((self.tokens.starts[1:] == self.tokens.ends[:-1]).any())
 
     @property
     def _token_weights(self) -> Doubles | None:

@@ -1,0 +1,1 @@
+"""A tokeniser, a tagger, a lemmatiser and a parser as one model."""
