@@ -87,6 +87,7 @@ _ENTRIES = (
         Unit.SENTENCE,
         "conllu",
         commands=("train", "predict", "evaluate"),
+        learns=Annotation.ALL,
         outputs=dict.fromkeys(FORMATS, "conllu"),
         expects_raw=True,
     ),

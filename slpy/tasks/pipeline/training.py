@@ -37,7 +37,7 @@ def train(
         require_filled(dev, targets, "the training data has")
     if "head" in targets:
         for treebank in filter(None, (corpus, dev)):
-            checked_heads(treebank)
+            checked_heads(treebank, partial=True)
 
     # The tokeniser, the tagger and its folds need nothing of each other.
     first = [task for task in ("pos", "tok") if task in stages]
