@@ -58,6 +58,11 @@ class Column:
         cells = [change(self.strings[k // size], other.strings[k % size]) for k in pairs.tolist()]
         return self.join([Column(ids.astype(np.int32), cells)])
 
+    def put(self, chosen: Mask, cell: str) -> Self:
+        """With this cell in the chosen rows, and compact."""
+        ids = np.where(chosen, len(self.strings), self.ids).astype(np.int32)
+        return self.join([Column(ids, [*self.strings, cell])]).compact()
+
     def take(self, rows: Offsets | Ids | Mask) -> Self:
         return type(self)(self.ids[rows], self.strings)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slpy.base.arrays import Offsets
+from slpy.base.arrays import Doubles, Offsets
 from slpy.data.column import Column
 from slpy.data.spans import SpanLabels
 from slpy.data.surface import Surface
@@ -21,8 +21,16 @@ class Span(NamedTuple):
     text: str
 
 
-def spans_of(labels: Column, surface: Surface) -> list[list[Span]]:
-    """For each sentence."""
+class ScoredSpan(Span):
+    """A span whose probability is an attribute, so that it unpacks like any other."""
+
+    confidence: float
+
+
+def spans_of(
+    labels: Column, surface: Surface, confidences: Doubles | None = None
+) -> list[list[Span]]:
+    """For each sentence. `confidences` is [word]: that of the span in which it lies."""
     found: list[list[Span]] = [[] for _ in surface.texts]
     if not found:
         return found
@@ -30,8 +38,12 @@ def spans_of(labels: Column, surface: Surface) -> list[list[Span]]:
     firsts, lasts, types = table.spans(labels.ids, offsets)
     owners: Offsets = np.searchsorted(offsets, firsts, side="right") - 1
     parts = owners, surface.starts[firsts], surface.ends[lasts], types
-    for k, start, end, kind in zip(*(part.tolist() for part in parts), strict=True):
-        found[k].append(Span(start, end, table.type_names[kind], surface.texts[k][start:end]))
+    for first, k, start, end, kind in zip(*(x.tolist() for x in (firsts, *parts)), strict=True):
+        span = Span(start, end, table.type_names[kind], surface.texts[k][start:end])
+        if confidences is not None:
+            span = ScoredSpan(*span)
+            span.confidence = float(confidences[first])
+        found[k].append(span)
     return found
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from slpy.base.arrays import Offsets
 from slpy.base.printable import printable
 from slpy.data.column import BLANK, Column, Vectors
-from slpy.data.confidence import Confidences
+from slpy.data.confidence import SPAN, Confidences
 from slpy.data.entities import Span, spans_of
 from slpy.data.kinds import CONLLU_COLUMNS, Unit
 from slpy.data.surface import Surface
@@ -101,9 +101,14 @@ class Sentence(Sequence[Row]):
 
     @property
     def spans(self) -> list[Span]:
-        """The entities or chunks that its labels mark, each with start, end, label and text."""
-        labels = self.corpus.span_labels.take(np.array(self._rows)).compact()
-        return spans_of(labels, self.corpus.surface.take(np.array([self.number])))[0]
+        """The entities or chunks that its labels mark, each with start, end, label and text.
+
+        After `annotate(confidence=True)`, each also has its `confidence`.
+        """
+        rows, sure = np.array(self._rows), self.corpus.confidences.get(SPAN)
+        labels = self.corpus.span_labels.take(rows).compact()
+        surface = self.corpus.surface.take(np.array([self.number]))
+        return spans_of(labels, surface, None if sure is None else sure[rows])[0]
 
     @property
     def _rows(self) -> range:

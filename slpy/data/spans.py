@@ -112,16 +112,21 @@ def labels_before(ids: Ids, offsets: Offsets, at_start: int) -> Ids:
 def find_scheme(
     labels: Sequence[str], ids: Ids, offsets: Offsets, likely: str | None
 ) -> str | None:
-    """The scheme that the data breaks least, if it has one. `likely` wins a tie."""
-    if not mark_spans(labels, ids):
+    """The scheme that the data breaks least, if it has one. `likely` wins a tie.
+
+    A label of -1 is not known, and so breaks nothing.
+    """
+    is_known = ids >= 0
+    if not mark_spans(labels, ids[is_known]):
         return None
     letters = {_parts(label)[0] for label in labels}
     names = ["BILOU"] if letters & set("LU") else ["IOBES"] if letters & set("ES") else SCHEMES[:2]
     table, before = SpanLabels.of(labels), labels_before(ids, offsets, -1)
+    is_pair, lasts = is_known & (labels_before(ids, offsets, 0) >= 0), ids[offsets[1:] - 1]
 
     def strays(scheme: str) -> int:
         refused = ~table.allowed(scheme)
-        return int(refused[before, ids].sum() + refused[ids[offsets[1:] - 1], -1].sum())
+        return int(refused[before, ids][is_pair].sum() + refused[lasts[lasts >= 0], -1].sum())
 
     best = min(names, key=lambda scheme: (strays(scheme), scheme != likely))
     return best if strays(best) <= _STRAY_SHARE * len(table.spans(ids, offsets).starts) else None

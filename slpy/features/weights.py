@@ -8,7 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slpy._ext.features.rounding import count_sizes, round_weights
-from slpy.base.arrays import Floats, Ids, Mask, Offsets, ShortIds, offsets_of, zero_weights
+from slpy.base.arrays import (
+    Floats,
+    Ids,
+    Mask,
+    Offsets,
+    ShortIds,
+    offsets_of,
+    run_members,
+    zero_weights,
+)
 from slpy.base.state import State, require, stored_array
 
 # A label must fit 15 bits.
@@ -30,6 +39,12 @@ class Items(NamedTuple):
     values: Floats | None = None
     # [item, dense feature]; see dense.py.
     dense: Floats | None = None
+
+    def take(self, rows: Offsets) -> "Items":
+        entries, offsets = run_members(self.offsets, rows)
+        values = None if self.values is None else self.values[entries]
+        dense = None if self.dense is None else self.dense[rows]
+        return Items(offsets, self.features[entries], values, dense)
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,11 @@ def _version_1_to_2(state: dict[str, Any]) -> None:
         model["schema"] = _schema_of_version_1(state["task"], state["format"], model)
     if state["task"] in ("pos", "seq"):
         model["has_integer_labels"] = False
+        # The scales that dev files chose for default models. A perceptron's scores are larger.
+        is_svm = not any("perceptron" in report["solver"] for report in state["training"])
+        for chain in model["chains"]:
+            scale = 3.0 if chain["scheme"] else 5.5
+            chain["calibration"] = {"scale": scale if is_svm else scale / 3}
     if window := model.get("window"):
         for name in "templates", "strings":
             window[f"feature_{name}"] = window.pop(f"witness_{name}")

@@ -1,7 +1,7 @@
 from slpy._ext.features.tag_scorer import TagScorer
 from slpy._ext.features.window_scorer import WindowScorer
 from slpy._ext.problems.problem import Problem
-from slpy.base.arrays import Floats, Ids, Offsets
+from slpy.base.arrays import Doubles, Floats, Ids, Offsets
 
 class JointSearch:
     def __init__(
@@ -13,6 +13,9 @@ class JointSearch:
         margin: float,
     ) -> None: ...
     def tag(self, w: Floats, offsets: Offsets, given: Ids | None = None) -> Ids: ...
+    def assess(
+        self, w: Floats, offsets: Offsets, given: Ids | None, scales: dict[int, float]
+    ) -> tuple[Ids, Doubles]: ...
     def scores(self, w: Floats, start: int, stop: int, given: Ids | None = None) -> Floats: ...
 
 class WordTagger:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from slpy.api.estimators.built_in import BuiltIn
 from slpy.base.errors import DataError, UsageError
 from slpy.base.paths import FilePath
-from slpy.data.column import Column
+from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
 from slpy.data.from_python.arguments import as_corpus, checked_pair, checked_weights
 from slpy.data.from_python.sentences import (
@@ -24,6 +25,7 @@ from slpy.data.from_python.sentences import (
 from slpy.data.kinds import LABEL, Naming
 from slpy.data.schema import match_labels
 from slpy.data.spans import mark_spans
+from slpy.data.unknown_tags import UNKNOWN
 from slpy.tasks.base import Candidate, TrainingData
 from slpy.tasks.registry import TASKS, TaskEntry
 from slpy.tasks.tagging.model import TaggerModel
@@ -51,6 +53,7 @@ class Tagger(BuiltIn[TaggerModel]):
         columns, own features and span labels.
     templates: a CRF++ template file, in place of the built-in features.
     no_scale: use the values of a token's own features as they are, for the textbook objective.
+    partial: the label "_" means that a token is not annotated. CoNLL-U needs no keyword.
     The other keywords are those of every `Estimator`.
     """
 
@@ -65,6 +68,7 @@ class Tagger(BuiltIn[TaggerModel]):
         task: str | None = None,
         templates: FilePath | None = None,
         no_scale: bool = False,
+        partial: bool = False,
         **settings: Any,
     ) -> None:
         super().__init__(**settings)
@@ -73,6 +77,7 @@ class Tagger(BuiltIn[TaggerModel]):
         self.task = task
         self.templates = templates
         self.no_scale = no_scale
+        self.partial = partial
 
     def predict(
         self,
@@ -95,6 +100,41 @@ class Tagger(BuiltIn[TaggerModel]):
             return [list(map(int, labels)) for labels in found]
         return [[x._replace(labels=list(map(int, x.labels))) for x in best] for best in found]
 
+    def predict_marginals(
+        self,
+        X: Corpus | Sentences,
+        *,
+        target: str | None = None,
+        keep_labels: bool | Sentences = False,
+    ) -> list[list[dict[Any, float]]]:
+        """For each token, every label's probability, as in sklearn-crfsuite.
+
+        The keywords are those of `predict`.
+        """
+        options = TaggerOptions(target=target, keep_labels=keep_labels is not False)  # type: ignore[arg-type]
+        name = self._model.chosen_target(options.target)
+        sentences, corpus = self._with_kept_labels(X, name, keep_labels)
+        if not corpus.n_rows:
+            return [[] for _ in sentences]
+        names, found = self._model.marginals(corpus, options)
+        labels: list[Any] = list(map(int, names)) if self._model.has_integer_labels else names
+        rows = (dict(zip(labels, row.tolist(), strict=True)) for row in found)
+        return [list(islice(rows, len(sentence))) for sentence in sentences]
+
+    def _with_kept_labels(
+        self, X: Any, target: str, keep_labels: bool | Sentences
+    ) -> tuple[Any, Corpus]:
+        """X as sentences and as a corpus. Lists of labels stand in for all that the corpus has."""
+        sentences: Any = X if as_corpus(X) is not None else token_lists(X)
+        corpus = self._checked(sentences)
+        if isinstance(keep_labels, bool):
+            return sentences, corpus
+        kept = label_column(sentences, keep_labels)
+        none = Column(np.zeros_like(kept.ids), [UNKNOWN])
+        others = {name: none for name in self._model.schema.targets if name in corpus.columns}
+        kept = kept.put(kept.matches(BLANK.__eq__), UNKNOWN)
+        return sentences, corpus.with_columns({**others, target: kept})
+
     def _predict_texts(
         self, X: Any, target: str | None, nbest: int | None, keep_labels: bool | Sentences
     ) -> list[list[Any]]:
@@ -105,10 +145,7 @@ class Tagger(BuiltIn[TaggerModel]):
         is_plain = nbest is None and keep_labels is False and isinstance(X, list)
         if is_plain and (found := model.label_lists(X, name)) is not None:
             return found
-        sentences: Any = X if as_corpus(X) is not None else token_lists(X)
-        corpus = self._checked(sentences)
-        if not isinstance(keep_labels, bool):
-            corpus = corpus.with_columns({name: label_column(sentences, keep_labels)})
+        sentences, corpus = self._with_kept_labels(X, name, keep_labels)
         kept = keep_labels is not False
         if nbest is not None:
             lists = iter(self._nbest(corpus, nbest, target=name, keep_labels=kept))
@@ -125,7 +162,8 @@ class Tagger(BuiltIn[TaggerModel]):
         if not len(tags.ids):
             raise DataError("there are no tokens to score")
         found = self._model.predict(self._checked(sentences))[self._target_for(tags)]
-        return float((found.ids_in(tags.strings) == tags.ids).mean())
+        is_right = found.ids_in(tags.strings) == tags.ids
+        return float(is_right[tags.matches(BLANK.__ne__) | (not self.partial)].mean())
 
     def transitions(self, target: str | None = None) -> dict[tuple[str, str], float]:
         """The weight of each (label before, label), highest first. The first is "<start>"."""
@@ -195,5 +233,5 @@ class Tagger(BuiltIn[TaggerModel]):
             return given.use, given.target[0]
         if mark_spans(labels) and not (given.target or given.use):
             return ("1",), "2"
-        target = given.target or ["upos" if _UPOS.issuperset(labels) else "xpos"]
+        target = given.target or ["upos" if _UPOS.issuperset({*labels} - {BLANK}) else "xpos"]
         return tuple(dict.fromkeys(["form", *(given.use or ())])), target[0]

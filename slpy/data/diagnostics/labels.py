@@ -13,7 +13,9 @@ from slpy.base.wording import flag
 from slpy.data.checks import first_true
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
+from slpy.data.misc import key_of
 from slpy.data.spans import is_span_label, mark_spans
+from slpy.data.unknown_tags import UNKNOWN, is_known, known_part
 
 SAME_SETS = "are the tag sets the same?"
 # Fewer tags than this may well occur once each; and in a toy data set, so may a few classes.
@@ -28,7 +30,7 @@ _FEW_RELATIONS = 4
 
 
 def are_alien(column: Column, labels: Sequence[str]) -> bool:
-    return bool(np.mean(column.ids_in(labels) < 0) > _ALIEN_SHARE)
+    return bool(np.mean(known_part(column).ids_in(labels) < 0) > _ALIEN_SHARE)
 
 
 def are_alien_relations(relations: Column, known: Collection[str]) -> bool:
@@ -39,7 +41,7 @@ def are_alien_relations(relations: Column, known: Collection[str]) -> bool:
 
 def check_tags(corpus: Corpus, name: str, gold: Column, known: Sequence[str]) -> None:
     """A tagger's training labels. `known` are those of the model that is continued."""
-    labels = {*gold.strings, *known}
+    labels = {*gold.strings, *known} - {UNKNOWN}
     lone = np.count_nonzero(np.bincount(gold.ids) == 1)
     cause = None
     if len(labels) > limits.TAGS:
@@ -105,8 +107,8 @@ def check_not_words(corpus: Corpus, word: str, targets: Iterable[str], is_named:
 
 def warn_of_strays(corpus: Corpus, column: Column) -> None:
     """A typing error, or a header row, among the labels of spans."""
-    row = first_true(~column.matches(is_span_label))
-    if row is not None and mark_spans(column.strings, column.ids):
+    row, known = first_true(~column.matches(is_span_label) & is_known(column)), known_part(column)
+    if row is not None and mark_spans(known.strings, known.ids):
         warn(
             f"{corpus.where(row)}: {quote(column.cell(row))} is no span label like B-X or O,"
             " so it counts as outside every span"
@@ -146,17 +148,14 @@ def _warn_if_only_label(corpus: Corpus, labels: set[str]) -> None:
 
 
 def _warn_of_blank_tags(corpus: Corpus, name: str, gold: Column) -> None:
-    """Every word has a UPOS. Some treebanks give XPOS to some words only, but not to none."""
-    if name not in ("upos", "xpos") or BLANK not in gold.strings:
+    """`_` is a label of its own among features, in MISC, and where nothing else is outside."""
+    if BLANK not in gold.strings or key_of(name) or name == "feats":
         return
-    is_blank = gold.matches(BLANK.__eq__)
-    if name == "xpos":
-        is_untagged = run_sums(~is_blank, corpus.offsets) == 0
-        is_blank = np.repeat(is_untagged, np.diff(corpus.offsets))
-    if (row := first_true(is_blank)) is not None:
+    is_outside = mark_spans(gold.strings, gold.ids) and "O" not in gold.strings
+    if not is_outside and not any("=" in label for label in gold.strings):
         warn(
-            f"{corpus.where(row)}: this word has no {name.upper()}; _ is learned like any other"
-            f" tag, unless {flag('target')} leaves the column out"
+            f"{corpus.where(int(gold.matches(BLANK.__eq__).argmax()))}: _ is learned like any"
+            f" other label; if it means that a word is not annotated, give {flag('partial', True)}"
         )
 
 

@@ -1,36 +1,45 @@
-"""One target column's labels and weights: how they are learned, and how they label tokens."""
+"""One target column's labels and weights, and how they label tokens."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from slpy._ext.decode.forward_backward import ForwardBackward
 from slpy._ext.decode.viterbi import Viterbi
 from slpy._ext.features.emission import Emissions
-from slpy._ext.problems.chain import ChainProblem
+from slpy._ext.problems.confidence import SpanSums, assess_sentences
 from slpy._ext.problems.labelling import label_sentences
 from slpy.base import limits
-from slpy.base.arrays import Floats, Ids, Mask, Offsets, offsets_of
+from slpy.base.arrays import Doubles, Floats, Ids, Mask, Offsets
 from slpy.base.errors import DataError
 from slpy.base.state import State, require, stored_strings
 from slpy.data import spans
 from slpy.data.column import Column
 from slpy.data.corpus import Corpus
-from slpy.features.layout import FULL_ROW_LABELS, Layout
-from slpy.features.weights import Items, Weights, compacted
+from slpy.data.unknown_tags import known_part
+from slpy.features.layout import Layout
+from slpy.features.weights import Weights
+from slpy.learn.calibration import Calibration
 from slpy.tasks.tagging.nbest import best_paths
-
-# Among very many labels, one that was followed by this share of them may be followed by any.
-FULL_TRANSITION_SHARE = 1 / 8
-# Among more labels, small weights matter: without them, Latin FEATS lost a point on its dev file.
-COMPACTED_LABELS = 512
 
 # For each label, features by name with their weights.
 Strongest = dict[str, list[tuple[str, float]]]
+
+
+class Assessment(NamedTuple):
+    """A chain's answers, and how sure it is of them."""
+
+    # [token, column]
+    labels: Ids
+    # For each column that was asked for, [token]: the probability of its label.
+    confidences: list[Doubles]
+    # [token]: that of the whole span in which it lies, if the labels mark spans.
+    spans: Doubles | None = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +56,8 @@ class Chain:
     transitions: Weights
     # The span scheme that predictions keep to.
     scheme: str | None = None
+    # [column]
+    calibrations: tuple[Calibration, ...] = (Calibration(),)
 
     @classmethod
     def empty(cls) -> Self:
@@ -54,9 +65,10 @@ class Chain:
 
     def widened(self, gold: Column, offsets: Offsets, n_features: int) -> Self:
         """The same chain among more features and with the data's new labels, commonest first."""
-        counts = np.bincount(gold.ids, minlength=len(gold.strings))
+        known = known_part(gold)
+        counts = np.bincount(known.ids, minlength=len(known.strings))
         by_count = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-        labels = list(dict.fromkeys([*self.labels, *(gold.strings[k] for k in by_count)]))
+        labels = list(dict.fromkeys([*self.labels, *(known.strings[k] for k in by_count)]))
         rows = np.append(np.arange(len(self.labels)), len(labels))
         return type(self)(
             labels,
@@ -106,6 +118,24 @@ class Chain:
         flat = None if fixed is None else fixed.reshape(-1)
         return label_sentences(blocks[0], self.w, offsets, self.decoder(), flat)[:, None]
 
+    def assess(
+        self,
+        blocks: Sequence[Emissions],
+        offsets: Offsets,
+        fixed: Ids | None,
+        scales: Mapping[int, float],
+    ) -> Assessment:
+        """What `predict` gives, where a labelling's probability goes by exp(scale * score)."""
+        return self._assess(blocks[0], offsets, fixed, scales[0], None)
+
+    def marginals(
+        self, blocks: Sequence[Emissions], offsets: Offsets, column: int, fixed: Ids | None
+    ) -> Doubles:
+        """[token, label]: the probability of each."""
+        found = np.empty((int(offsets[-1]), self.n_labels))
+        self._assess(blocks[0], offsets, fixed, self.calibrations[0].scale, found)
+        return found
+
     def best(
         self,
         blocks: Sequence[Emissions],
@@ -142,7 +172,8 @@ class Chain:
 
     def state(self) -> State:
         weights = {"emissions": self.emissions.state(), "transitions": self.transitions.state()}
-        return {"labels": self.labels, "scheme": self.scheme, **weights}
+        calibration = self.calibrations[0].state()
+        return {"labels": self.labels, "scheme": self.scheme, "calibration": calibration, **weights}
 
     @classmethod
     def from_state(cls, state: State, n_features: int) -> Self:
@@ -150,7 +181,32 @@ class Chain:
         require(0 < len(labels) <= limits.TAGS and state["scheme"] in (None, *spans.SCHEMES))
         emissions = Weights.from_state(state["emissions"], n_features, len(labels))
         transitions = stored_transitions(state["transitions"], len(labels))
-        return cls(labels, emissions, transitions, state["scheme"])
+        calibration = Calibration.from_state(state["calibration"])
+        return cls(labels, emissions, transitions, state["scheme"], (calibration,))
+
+    def _assess(
+        self,
+        emissions: Emissions,
+        offsets: Offsets,
+        fixed: Ids | None,
+        scale: float,
+        marginals: Doubles | None,
+    ) -> Assessment:
+        chain = ForwardBackward(self.transitions.offsets, self.transitions.labels, self._penalties)
+        chain.set_transitions(self.transitions.values, scale)
+        flat = None if fixed is None else fixed.reshape(-1)
+        span_sums = SpanSums(*self._span_tables) if self._span_tables else None
+        labels, of_labels, of_spans = assess_sentences(
+            emissions, self.w, offsets, self.decoder(), chain, flat, span_sums, marginals
+        )
+        return Assessment(labels[:, None], [of_labels], of_spans if span_sums else None)
+
+    @cached_property
+    def _span_tables(self) -> tuple[Ids, Mask] | None:
+        if not (self.scheme or spans.mark_spans(self.labels)):
+            return None
+        table = spans.SpanLabels.of(self.labels)
+        return table.types, table.continuations()
 
     @cached_property
     def _penalties(self) -> Floats | None:
@@ -159,54 +215,6 @@ class Chain:
     @cached_property
     def _thread(self) -> threading.local:
         return threading.local()
-
-
-class ChainTraining:
-    """A chain's problem for the solvers, and the way back from their flat weights."""
-
-    def __init__(
-        self,
-        start: Chain,
-        items: Items,
-        offsets: Offsets,
-        gold: Ids,
-        rare_below: int,
-        has_transitions: bool,
-    ) -> None:
-        if has_transitions:
-            start = replace(start, transitions=with_room(start.transitions, gold, offsets))
-        self.start = start
-        # A user's own features may have any scale, so a weight's size says little.
-        self._is_compacted = items.values is None and len(start.labels) <= COMPACTED_LABELS
-        self.layout = Layout.for_training(items, gold, start.emissions, rare_below)
-        # The scheme is left out: learning to avoid its faults gave better spans than barring them.
-        transitions = start.transitions.offsets, start.transitions.labels
-        self.problem = ChainProblem(self.layout.bind(items), offsets, gold, transitions)
-
-    def prior(self) -> Floats:
-        emissions = self.layout.vector(self.start.emissions)[: self.layout.size]
-        return np.concatenate([emissions, self.start.transitions.values, np.zeros(1, np.float32)])
-
-    def labeller(self, items: Items, offsets: Offsets) -> Callable[[Floats], Ids]:
-        """Labels other sentences, [token, column], under any weights."""
-        emissions, viterbi = self.layout.bind(items), self.start.viterbi()
-
-        def label(w: Floats) -> Ids:
-            viterbi.set_transitions(w[self.layout.size : -1])
-            return label_sentences(emissions, self._as_saved(w), offsets, viterbi)[:, None]
-
-        return label
-
-    def chain(self, w: Floats) -> Chain:
-        transitions = replace(self.start.transitions, values=w[self.layout.size : -1].copy())
-        emissions = self.layout.weights(w)
-        if self._is_compacted:
-            emissions = emissions.compacted()
-        return replace(self.start, emissions=emissions, transitions=transitions)
-
-    def _as_saved(self, w: Floats) -> Floats:
-        """The emission weights as the model will have them, so that a dev score is the model's."""
-        return compacted(w[: self.layout.size]) if self._is_compacted and self.layout.size else w
 
 
 def check_lattice(corpus: Corpus, n_labels: int) -> None:
@@ -220,25 +228,11 @@ def check_lattice(corpus: Corpus, n_labels: int) -> None:
 
 def stored_transitions(state: State, n_labels: int) -> Weights:
     transitions = Weights.from_state(state, n_labels + 1, n_labels)
-    require(n_labels <= limits.TAGS and (np.diff(_cells(transitions)) > 0).all())
+    require(n_labels <= limits.TAGS and (np.diff(transition_cells(transitions)) > 0).all())
     return transitions
 
 
-def _cells(transitions: Weights) -> Offsets:
+def transition_cells(transitions: Weights) -> Offsets:
     """Each weight's place in the flattened matrix."""
     rows = np.repeat(np.arange(transitions.n_features), np.diff(transitions.offsets))
     return rows * transitions.n_labels + transitions.labels
-
-
-def with_room(old: Weights, gold: Ids, offsets: Offsets) -> Weights:
-    """Every transition gets a weight; among very many labels, only those that were seen."""
-    n_labels = old.n_labels
-    listed = np.full((n_labels + 1, n_labels), n_labels <= FULL_ROW_LABELS)
-    listed[spans.labels_before(gold, offsets, n_labels), gold] = True
-    listed.flat[_cells(old)] = True
-    listed[listed.sum(axis=1) > FULL_TRANSITION_SHARE * n_labels] = True
-    cells = np.flatnonzero(listed)
-    values = np.zeros(len(cells), np.float32)
-    values[np.searchsorted(cells, _cells(old))] = old.values
-    labels = (cells % n_labels).astype(np.uint16)
-    return Weights(n_labels, offsets_of(listed.sum(axis=1)), labels, values)

@@ -2,15 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from slpy.base.messages import warn
 from slpy.base.wording import flag
 from slpy.data.column import Column
 from slpy.data.kinds import TAG_COLUMNS
 from slpy.data.spans import mark_spans
+from slpy.data.unknown_tags import is_known, known_part
 from slpy.tasks.tagging.chain import Chain
 from slpy.tasks.tagging.joint_chain import AnyChain, JointChain
 from slpy.tasks.tagging.joint_training import joined
 from slpy.tasks.tagging.tag_set import Tag, TagSet
+
+# Columns are joined if words with all their labels make up this share of the scarcest one's.
+_WHOLE_SHARE = 0.5
 
 Group = tuple[str, ...]
 Chains = dict[Group, AnyChain]
@@ -39,10 +45,17 @@ def groups(old: Chains, golds: Mapping[str, Column]) -> list[Group]:
     together = tuple(
         name
         for name in TAG_COLUMNS
-        if name in golds and not mark_spans([*golds[name].strings, *known[name]])
+        if name in golds and not mark_spans([*known_part(golds[name]).strings, *known[name]])
     )
     parts = [columns for columns in old if columns[0] in together]
     if len(parts) < 2:
+        return list(old)
+    is_given = np.array([is_known(golds[name]) for name in together])
+    if is_given.all(axis=0).sum() < _WHOLE_SHARE * is_given.sum(axis=1).min():
+        warn(
+            f"{', '.join(together)} are learned apart, and may disagree, as few words have them"
+            f" all; {flag('target')} names the columns to learn"
+        )
         return list(old)
     for columns in parts:
         shown = TagSet.of(columns, [golds[name] for name in columns])[0].tags

@@ -1,6 +1,6 @@
 """Several target columns' joint tags and weights, and how they label tokens."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -13,11 +13,12 @@ from slpy._ext.features.emission import Emissions
 from slpy._ext.features.tag_scorer import TagScorer
 from slpy._ext.problems.joint_chain import JointSearch
 from slpy.base import limits
-from slpy.base.arrays import Floats, Ids, Mask, Offsets, zero_weights
+from slpy.base.arrays import Doubles, Floats, Ids, Mask, Offsets, zero_weights
 from slpy.base.state import State, require, stored_array, stored_strings
 from slpy.features.layout import Layout
 from slpy.features.weights import Weights
-from slpy.tasks.tagging.chain import Chain, Strongest, stored_transitions
+from slpy.learn.calibration import Calibration
+from slpy.tasks.tagging.chain import Assessment, Chain, Strongest, stored_transitions
 from slpy.tasks.tagging.nbest import best_paths_among
 from slpy.tasks.tagging.tag_set import ATTRIBUTE, FEATS, TagSet, View
 
@@ -40,6 +41,8 @@ class JointChain:
     # [previous class, class], with a last row for the start. Every column is a view.
     transitions: dict[View, Weights]
     margin: float
+    # [column]. A mistake in UPOS costs more in training than one in FEATS, so they differ.
+    calibrations: tuple[Calibration, ...]
 
     scheme = None
 
@@ -90,6 +93,29 @@ class JointChain:
         """[token, column]: the best labels. Where `fixed` is not -1, the others agree with it."""
         return self.tags.labels.take(self.search(blocks).tag(self.w, offsets, fixed), axis=0)
 
+    def assess(
+        self,
+        blocks: Sequence[Emissions],
+        offsets: Offsets,
+        fixed: Ids | None,
+        scales: Mapping[int, float],
+    ) -> Assessment:
+        """What `predict` gives, and how sure it is of the columns that are given a scale."""
+        tags, shares = self.search(blocks).assess(self.w, offsets, fixed, dict(scales))
+        return Assessment(
+            self.tags.labels.take(tags[0, :, 0], axis=0), list(shares[:, :, 0].copy())
+        )
+
+    def marginals(
+        self, blocks: Sequence[Emissions], offsets: Offsets, column: int, fixed: Ids | None
+    ) -> Doubles:
+        """[token, label]: the probability of each of one column's labels."""
+        scales = {column: self.calibrations[column].scale}
+        (tags,), (shares,) = self.search(blocks).assess(self.w, offsets, fixed, scales)
+        found = np.zeros((len(tags), len(self.label_sets[column])))
+        np.add.at(found, (np.arange(len(tags))[:, None], self.tags.labels[tags, column]), shares)
+        return found
+
     def best(
         self,
         blocks: Sequence[Emissions],
@@ -105,8 +131,7 @@ class JointChain:
         """
         search, labels = self.search(blocks), self.tags.labels[:, column]
         predicted, every_tag = search.tag(self.w, offsets, fixed), np.arange(self.n_labels)
-        members = np.argsort(labels, kind="stable")
-        starts = np.searchsorted(labels[members], np.arange(len(self.label_sets[column])))
+        members, starts = self.tags.by_label(column)
         for start, stop in pairwise(offsets.tolist()):
             path, scores = predicted[start:stop], search.scores(self.w, start, stop, fixed)
             positions = np.arange(len(path))
@@ -127,7 +152,7 @@ class JointChain:
         """A plain chain with the weights that one column's labels have to themselves."""
         name, labels = self.tags.columns[column], self.label_sets[column]
         emissions = self._weights_of(name, labels, block=int(name == FEATS))
-        return Chain(labels, emissions, self.transitions[name,])
+        return Chain(labels, emissions, self.transitions[name,], None, (self.calibrations[column],))
 
     def strongest(
         self, column: int, count: int, name_of: Callable[[int], str], sign: int
@@ -149,6 +174,7 @@ class JointChain:
             "views": list(self.transitions),
             "transitions": [weights.state() for weights in self.transitions.values()],
             "margin": self.margin,
+            "calibrations": [calibration.state() for calibration in self.calibrations],
         }
 
     @classmethod
@@ -170,7 +196,9 @@ class JointChain:
             view: stored_transitions(stored, len(tags.classes(view)[1]))
             for view, stored in zip(views, state["transitions"], strict=True)
         }
-        return cls(tags, emissions, biases, transitions, float(state["margin"]))
+        calibrations = tuple(map(Calibration.from_state, state["calibrations"]))
+        require(len(calibrations) == len(columns))
+        return cls(tags, emissions, biases, transitions, float(state["margin"]), calibrations)
 
     def _weights_of(self, kind: str, values: Sequence[str], block: int) -> Weights:
         """[feature, value] for the parts of one kind."""

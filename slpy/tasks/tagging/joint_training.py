@@ -11,7 +11,9 @@ from slpy._ext.problems.joint_chain import JointProblem
 from slpy.base.arrays import Floats, Ids, Offsets
 from slpy.features.layout import FULL_ROW_LABELS, TagsSeen, rarity
 from slpy.features.weights import Items, Weights, compacted
-from slpy.tasks.tagging.chain import Chain, with_room
+from slpy.learn.calibration import Calibration
+from slpy.tasks.tagging.chain import Chain
+from slpy.tasks.tagging.chain_training import with_room
 from slpy.tasks.tagging.joint_chain import MARGIN, AnyChain, JointChain
 from slpy.tasks.tagging.tag_set import ATTRIBUTE, FEATS, WHOLE, Part, Tag, TagSet, View
 
@@ -52,7 +54,9 @@ def joined(
     biases = np.zeros(len(tags), np.float32)
     if isinstance(same := old.get(tags.columns), JointChain):
         biases[: len(same.biases)] = same.biases
-    return JointChain(tags, emissions, biases, transitions, MARGIN)
+    return JointChain(
+        tags, emissions, biases, transitions, MARGIN, (Calibration(),) * len(tags.columns)
+    )
 
 
 def useful_views(tags: TagSet, gold: Ids) -> list[View]:
@@ -99,6 +103,13 @@ class JointTraining:
             return self.start.tags.labels[search.tag(saved, offsets)]
 
         return label
+
+    def scores(self, items: Items, w: Floats) -> list[Floats]:
+        """For each column, [token, label]: the score of its best tag, without transitions."""
+        search = self.start.search([layout.bind(items) for layout in self.layouts])
+        scores, tags = search.scores(w, 0, len(items.offsets) - 1), self.start.tags
+        by_label = map(tags.by_label, range(len(tags.columns)))
+        return [np.maximum.reduceat(scores[:, own], starts, axis=1) for own, starts in by_label]
 
     def chain(self, w: Floats) -> JointChain:
         blocks, (biases, *steps, _) = self._split(w)

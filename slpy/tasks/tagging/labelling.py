@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from slpy._ext.features.emission import Emissions
-from slpy.base.arrays import Ids
-from slpy.data.column import BLANK, Column
+from slpy.base.arrays import Doubles, Ids
+from slpy.data.column import Column
+from slpy.data.confidence import SPAN
 from slpy.data.corpus import Corpus
+from slpy.data.unknown_tags import known_part
 from slpy.tasks.base import Candidate
 from slpy.tasks.tagging.chain import check_lattice
 from slpy.tasks.tagging.joint_chain import AnyChain
@@ -30,17 +32,34 @@ class Labelling:
             self.given = np.full((corpus.n_rows, len(columns)), -1, np.int32)
             for k, name in enumerate(columns):
                 if (cells := corpus.columns.get(name)) is not None:
-                    self.names[k] = list(dict.fromkeys([*self.names[k], *cells.strings]))
-                    ids = cells.ids_in(self.names[k])
-                    self.given[:, k] = np.where(cells.matches(BLANK.__eq__), -1, ids)
+                    self.names[k] = list(
+                        dict.fromkeys([*self.names[k], *known_part(cells).strings])
+                    )
+                    self.given[:, k] = cells.ids_in(self.names[k])
             self.fixed = np.where(self.given < list(map(len, chain.label_sets)), self.given, -1)
 
     def answers(self) -> dict[str, Column]:
-        ids = self.chain.predict(self.blocks, self.corpus.offsets, self.fixed)
+        return self._as_columns(self.chain.predict(self.blocks, self.corpus.offsets, self.fixed))
+
+    def answers_with_confidence(self) -> tuple[dict[str, Column], dict[str, Doubles]]:
+        """A label that is kept is certain."""
+        scales = dict(enumerate(calibration.scale for calibration in self.chain.calibrations))
+        ids, sure, spans = self.chain.assess(self.blocks, self.corpus.offsets, self.fixed, scales)
         if self.given is not None:
-            ids = np.where(self.given >= 0, self.given, ids)
-        found = zip(self.columns, np.ascontiguousarray(ids.T), self.names, strict=True)
-        return {name: Column(labels, names) for name, labels, names in found}
+            sure = list(np.where(self.given.T >= 0, 1, sure))
+        confidences = dict(zip(self.columns, sure, strict=True))
+        return self._as_columns(ids), confidences | ({} if spans is None else {SPAN: spans})
+
+    def marginals(self, target: str) -> tuple[list[str], Doubles]:
+        """Its labels, and [token, label] probabilities."""
+        column = self.columns.index(target)
+        found = self.chain.marginals(self.blocks, self.corpus.offsets, column, self.fixed)
+        if self.given is not None:
+            found = np.pad(found, ((0, 0), (0, len(self.names[column]) - found.shape[1])))
+            rows = np.flatnonzero(self.given[:, column] >= 0)
+            found[rows] = 0
+            found[rows, self.given[rows, column]] = 1
+        return self.names[column], found
 
     def best(self, target: str, count: int) -> list[list[Candidate]]:
         check_lattice(self.corpus, self.chain.n_labels)
@@ -55,3 +74,9 @@ class Labelling:
             ]
             for kept, paths in zip(np.split(shown, offsets[1:-1]), found, strict=True)
         ]
+
+    def _as_columns(self, ids: Ids) -> dict[str, Column]:
+        if self.given is not None:
+            ids = np.where(self.given >= 0, self.given, ids)
+        found = zip(self.columns, np.ascontiguousarray(ids.T), self.names, strict=True)
+        return {name: Column(labels, names) for name, labels, names in found}

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from slpy.base.arrays import Ids, Mask, Offsets, run_sums
+from slpy.base.arrays import Ids, Mask, Offsets, offsets_of, run_sums
 from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import warn
 from slpy.base.wording import either, flag
@@ -18,6 +18,7 @@ from slpy.data.kinds import TAG_COLUMNS, Naming
 from slpy.data.labels import respelled
 from slpy.data.schema import match_labels, tag_columns, with_words
 from slpy.data.spans import SpanLabels, mark_spans
+from slpy.data.unknown_tags import is_known, known_part, with_unknowns
 from slpy.reports.tables import percent, precision_recall_table, table
 from slpy.tasks.metrics import (
     Evaluation,
@@ -54,11 +55,12 @@ def compare(gold: Corpus, predicted: Corpus, options: TaggerOptions) -> Evaluati
         name in gold.columns for name in answers
     )
     source = f"{predicted.name}: there is"
-    pairs = pair_columns(gold, targets, answers, by_name, source, bool(options.target))
+    wanted = {name: with_unknowns(gold, name, options.partial) for name in targets}
+    pairs = pair_columns(gold, wanted, answers, by_name, source, bool(options.target))
     if by_name and targets[0] not in pairs:
         warn(f"{predicted.name}: column {targets[0]} is all _, so it is not scored")
     for name, pair in pairs.items():
-        warn_if_tags_copied(predicted, name, *pair)
+        warn_if_tags_copied(predicted, name, gold.columns[name], pair[1])
     return score_tags(pairs, gold.offsets, strict=options.strict)
 
 
@@ -73,22 +75,21 @@ def compare_last_columns(corpus: Corpus, strict: bool | None = None) -> Evaluati
     gold, predicted = list(corpus.columns)[-2:]
     if corpus.roles.label not in (None, predicted) and gold == corpus.word_column:
         gold = corpus.roles.label or gold
-    answers = {gold: corpus.columns[predicted]}
+    wanted, answers = {gold: corpus.columns[gold]}, {gold: corpus.columns[predicted]}
     return score_tags(
-        pair_columns(corpus, [gold], answers, True, "", True), corpus.offsets, strict=strict
+        pair_columns(corpus, wanted, answers, True, "", True), corpus.offsets, strict=strict
     )
 
 
 def pair_columns(
     gold: Corpus,
-    targets: Sequence[str],
+    wanted: Mapping[str, Column],
     answers: Answers,
     by_name: bool,
     source: str,
     all_wanted: bool,
 ) -> Pairs:
     """A target with no answer is left out, unless all are wanted. `source` opens that message."""
-    wanted = {name: gold.columns[name] for name in targets}
     used = {name: column.compact().strings for name, column in answers.items()}
     names = match_labels(wanted, used, by_name)
     if missing := [name for name in wanted if name not in names and (all_wanted or not names)]:
@@ -165,20 +166,28 @@ def _score_target(
     unseen: Mask | None,
     strict: bool = False,
 ) -> Evaluation:
+    """Words whose gold label is not known do not count."""
     values: dict[str, Any] = {}
+    known, whole = is_known(gold), (gold, predicted)
+    if not known.all():
+        whole = gold.put(~known, "O"), predicted.put(~known, "O")
+        gold, predicted = known_part(gold), predicted.take(known)
+        unseen = None if unseen is None else unseen[known]
+    starts = offsets_of(known)[offsets]
     if name == "feats":
         values["whole_accuracy"] = float(np.mean(predicted.ids_in(gold.strings) == gold.ids))
         gold, predicted = gold.map(universal_features), predicted.map(universal_features)
     gold = gold.compact()
     is_right = predicted.ids_in(gold.strings) == gold.ids
-    accuracy = Ratio(run_sums(is_right, offsets), np.diff(offsets).astype(np.float64))
+    accuracy = Ratio(run_sums(is_right, starts), np.diff(starts).astype(np.float64))
     values = {"accuracy": accuracy.value, **values}
-    values["sentence_accuracy"] = float(np.mean(accuracy.numerators == accuracy.denominators))
+    is_perfect = accuracy.numerators == accuracy.denominators
+    values["sentence_accuracy"] = float(is_perfect[accuracy.denominators > 0].mean())
     if unseen is not None and unseen.any():
         values["unseen_accuracy"] = fraction(is_right[unseen].sum(), unseen.sum())
     ratios, sections = {"accuracy": accuracy}, []
     if mark_spans(gold.strings, gold.ids) or (gold.strings == ["O"] and name not in TAG_COLUMNS):
-        spans = _score_spans(gold, predicted, offsets, strict)
+        spans = _score_spans(whole[0].compact(), whole[1], offsets, strict)
         values, ratios, sections = values | spans.figures, spans.ratios | ratios, [spans.text]
     commonest = confusions(gold, predicted)[:_CONFUSIONS_SHOWN]
     keys = ("gold", "predicted", "count")

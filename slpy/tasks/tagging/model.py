@@ -8,15 +8,18 @@ from typing import Any, Self
 import numpy as np
 
 from slpy._ext.features.emission import Emissions
+from slpy.base.arrays import Doubles
 from slpy.base.errors import DataError, UsageError
 from slpy.base.state import State, require
 from slpy.base.wording import flag
 from slpy.data.column import Column
+from slpy.data.confidence import Confidences
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import LABEL, Unit
 from slpy.data.misc import column_name
 from slpy.data.rows import counted
 from slpy.data.schema import Schema, match_labels
+from slpy.data.unknown_tags import with_unknowns
 from slpy.features.named import NamedFeatures
 from slpy.features.weights import Items
 from slpy.features.window import WindowFeatures
@@ -67,21 +70,38 @@ class TaggerModel(Model[TaggerOptions]):
                 f"{corpus.where(0)}: {flag('keep_labels', True)} needs column"
                 f" {self.schema.targets[0]}, which is missing"
             )
-        return inputs.with_columns({target: found[name] for name, target in targets.items()})
+        kept = {target: with_unknowns(corpus, name, True) for name, target in targets.items()}
+        return inputs.with_columns(kept)
 
     def decode(self, inputs: Corpus, options: TaggerOptions) -> Answers:
         answers: dict[str, Column] = {}
-        for columns, blocks in self._emissions(inputs).items():
-            answers |= Labelling(columns, self.chains[columns], inputs, blocks).answers()
+        for labelling in self._labellings(inputs).values():
+            answers |= labelling.answers()
         return {name: answers[name] for name in self.schema.targets}
+
+    def decode_with_confidence(
+        self, inputs: Corpus, options: TaggerOptions
+    ) -> tuple[Answers, Confidences]:
+        """If several targets mark spans, the spans are the first one's."""
+        answers: dict[str, Column] = {}
+        confidences: dict[str, Doubles] = {}
+        labellings = self._labellings(inputs)
+        for columns in dict.fromkeys(columns for columns, _ in self._places.values()):
+            found, sure = labellings[columns].answers_with_confidence()
+            answers, confidences = answers | found, sure | confidences
+        return {name: answers[name] for name in self.schema.targets}, confidences
+
+    def marginals(self, corpus: Corpus, options: TaggerOptions) -> tuple[list[str], Doubles]:
+        """One target's labels, and [token, label] probabilities. There must be a token."""
+        name = self.chosen_target(options.target)
+        labellings = self._labellings(self.inputs_of(corpus, options))
+        return labellings[self._places[name][0]].marginals(name)
 
     def decode_nbest(
         self, inputs: Corpus, count: int, options: TaggerOptions
     ) -> list[list[Candidate]]:
         name = self.chosen_target(options.target)
-        columns, _ = self._places[name]
-        blocks = self._emissions(inputs)[columns]
-        return Labelling(columns, self.chains[columns], inputs, blocks).best(name, count)
+        return self._labellings(inputs)[self._places[name][0]].best(name, count)
 
     def label_lists(self, lists: list[Any], target: str) -> list[list[str]] | None:
         """A quick way for sentences that are plain lists; None if they need a corpus."""
@@ -111,8 +131,10 @@ class TaggerModel(Model[TaggerOptions]):
         if read := [name for name in targets if name not in schema.label_columns(gold)]:
             raise DataError(f"{gold.where(0)}: column {read[0]} is the model's input, not a label")
         by_name, answers = schema.shares_names_with(gold), self.predict(gold)
+        partial = options.partial or self.parameters.get("partial")
+        wanted = {name: with_unknowns(gold, name, partial) for name in targets}
         pairs = pair_columns(
-            gold, targets, answers, by_name, "the model makes", bool(options.target)
+            gold, wanted, answers, by_name, "the model makes", bool(options.target)
         )
         if schema.word is None:
             return score_tags(pairs, gold.offsets, strict=options.strict)
@@ -218,6 +240,12 @@ class TaggerModel(Model[TaggerOptions]):
         """For each target, its chain's columns and its position among them."""
         found = {name: (key, k) for key in self.chains for k, name in enumerate(key)}
         return {name: found[name] for name in self.schema.targets if name in found}
+
+    def _labellings(self, inputs: Corpus) -> dict[Group, Labelling]:
+        return {
+            columns: Labelling(columns, self.chains[columns], inputs, blocks)
+            for columns, blocks in self._emissions(inputs).items()
+        }
 
     def _emissions(self, inputs: Corpus) -> dict[Group, list[Emissions]]:
         if isinstance(self.features, NamedFeatures):

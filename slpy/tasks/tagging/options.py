@@ -5,9 +5,17 @@ from typing import ClassVar
 
 from slpy.base.paths import FilePath
 from slpy.learn.settings import Defaults
-from slpy.tasks.options import Kind, Options, nbest_option, no_scale_option, option
+from slpy.tasks.options import (
+    Kind,
+    Options,
+    confidence_option,
+    nbest_option,
+    no_scale_option,
+    option,
+)
 
 _TAGS = "any of upos,xpos,feats, misc:KEY, or a column's name or number.  [default: upos,xpos]"
+_PARTIAL = "A label _ is not annotated. CoNLL-U needs no flag."
 _MOVED = "Where this file has the columns that the model reads, the word first."
 
 
@@ -38,7 +46,9 @@ class TaggerOptions(Options):
         Kind.FILE, train="CRF++ templates, instead of the built-in features."
     )
     no_scale: bool | None = no_scale_option()
+    partial: bool | None = option(Kind.SWITCH, train=_PARTIAL, evaluate=_PARTIAL)
     nbest: int | None = nbest_option()
+    confidence: bool | None = confidence_option()
     strict: bool | None = option(
         Kind.SWITCH, evaluate="Count only well-formed spans: none that starts with I-."
     )

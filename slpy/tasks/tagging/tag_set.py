@@ -64,6 +64,11 @@ class TagSet:
         """[tag, column]: a position in the column's label set."""
         return np.stack([self.classes((name,))[0] for name in self.columns], axis=1)
 
+    def by_label(self, column: int) -> tuple[Offsets, Offsets]:
+        """The tags in the order of one column's labels, and where each label's begin."""
+        labels = self.labels[:, column]
+        return np.argsort(labels, kind="stable"), offsets_of(np.bincount(labels))[:-1]
+
     @cached_property
     def attributes(self) -> list[dict[str, str]]:
         """For each tag, its pairs such as "Case=Nom", by their names as a view has them."""

@@ -14,7 +14,8 @@ from slpy.io.reading import read
 from slpy.learn.settings import Settings
 from slpy.learn.trainer import Trainer
 from slpy.tasks.tagging import chain as chain_module
-from slpy.tasks.tagging.chain import Chain, ChainTraining
+from slpy.tasks.tagging.chain import Chain
+from slpy.tasks.tagging.chain_training import ChainTraining
 from tests import models
 from tests.toy import Listed, Objective
 

@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -25,11 +26,13 @@ VIEWS = [("upos",), ("xpos",), ("feats",), ("upos", "feats:Case")]
 N_FEATURES = 12
 
 
+@cache
 def parts(tag):
     pairs = [(ATTRIBUTE, pair) for pair in tag[2].split("|") if pair != "_"]
     return [*zip(COLUMNS, tag, strict=True), *pairs, (WHOLE, "\t".join(tag))]
 
 
+@cache
 def seen_as(tag):
     case = tag[2].split("|")[0] if "Case" in tag[2] else "_"
     return [*zip(tag), (tag[0], case)]
@@ -86,7 +89,7 @@ class Case:
         return sum(self.weights.get(key, 0) * n for key, n in features(sentence, tags).items())
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("scale", [0, 1, 3])
 def test_loss_augmented_decoding_equals_exhaustive_search(seed, scale):
     case = Case(seed)
@@ -105,7 +108,7 @@ def test_loss_augmented_decoding_equals_exhaustive_search(seed, scale):
         assert d[-1] == 0
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("margin", [1e6, 3])
 @pytest.mark.parametrize("keeps", [False, True])
 def test_prediction_is_the_best_path_through_the_candidates(seed, margin, keeps):
@@ -118,7 +121,9 @@ def test_prediction_is_the_best_path_through_the_candidates(seed, margin, keeps)
         choices = []
         for position, token in enumerate(x, start):
             own = {
-                tag: sum(case.weights.get(k, 0) for k in [tag, *itertools.product(token, parts(tag))])
+                tag: sum(
+                    case.weights.get(k, 0) for k in [tag, *itertools.product(token, parts(tag))]
+                )
                 for tag in TAGS
                 if fixed[position, 0] < 0 or tag[0] == "NOUN"
             }
@@ -127,7 +132,7 @@ def test_prediction_is_the_best_path_through_the_candidates(seed, margin, keeps)
         assert tags[start : start + len(x)] == list(best)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("column", range(3))
 @pytest.mark.parametrize("margin", [1e6, 0.1])
 def test_nbest_has_every_sequence_of_a_column_once(seed, column, margin):

@@ -44,10 +44,8 @@ def test_bmes_labels_are_spans(slpy):
 
 
 def test_a_treebank_without_xpos_among_others(warned):
-    assert "upos.conllu:3: this word has no XPOS" in warned(
-        "pos train train.conllu upos.conllu -m m"
-    )
-    assert not warned("pos train train.conllu upos.conllu -m m --target upos")
+    assert not warned("pos train train.conllu upos.conllu -m m")
+    assert "_" not in load("m").model_.label_sets["xpos"]
 
 
 def test_dev_is_scored_on_the_column_that_has_the_same_tags(warned, refused):

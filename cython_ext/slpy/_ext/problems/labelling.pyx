@@ -16,7 +16,7 @@ cdef enum:
     AHEAD = 4
 
 
-cdef int search_sentence(
+cdef int score_sentence(
     Emissions emissions,
     const float* w,
     Py_ssize_t start,
@@ -24,7 +24,6 @@ cdef int search_sentence(
     Viterbi viterbi,
     const int32_t* fixed,
 ) except -1 nogil:
-    """Leaves the labels in the Viterbi's path."""
     cdef float* scores = viterbi.lattice(stop - start)
     cdef Py_ssize_t token, label
     for token in range(0 if start else min(<Py_ssize_t>AHEAD, emissions.n_items)):
@@ -38,7 +37,6 @@ cdef int search_sentence(
                 if label != fixed[token]:
                     scores[label] = -INFINITY
         scores += viterbi.width
-    viterbi.search()
     return 0
 
 
@@ -57,7 +55,8 @@ def label_sentences(
     with nogil:
         for sentence in range(offsets.shape[0] - 1):
             start, stop = offsets[sentence], offsets[sentence + 1]
-            search_sentence(emissions, &w[0], start, stop, viterbi, given)
+            score_sentence(emissions, &w[0], start, stop, viterbi, given)
+            viterbi.search()
             for token in range(start, stop):
                 labels[token] = viterbi.path[token - start]
     return result
@@ -87,5 +86,6 @@ cdef class WordLabeller:
         self.scorer.number(words, cells)
         self.scorer.bind_tokens(length, offsets, cells, self.target)
         with nogil:
-            search_sentence(self.target.emissions, &self.target.w[0], 0, length, self.viterbi, NULL)
+            score_sentence(self.target.emissions, &self.target.w[0], 0, length, self.viterbi, NULL)
+            self.viterbi.search()
         return [self.labels[self.viterbi.path[k]] for k in range(length)]

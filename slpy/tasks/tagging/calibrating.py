@@ -1,0 +1,52 @@
+"""The scale, for each of a chain's columns, that turns its scores into probabilities."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from slpy.base.arrays import Floats
+from slpy.learn.calibration import Calibration, top_margins
+from slpy.tasks.tagging.examples import Examples
+from slpy.tasks.tagging.joint_chain import AnyChain
+
+# So many tokens are enough: of the training data, and of the dev data.
+TRAINING_TOKENS, _DEV_TOKENS = 2000, 8000
+# The log odds of the median training token's best label, by its own scores. Spans and joint tags
+# leave more to their transitions.
+_ODDS_OF_TAGS, _ODDS_OF_SPANS, _ODDS_OF_JOINT_TAGS = 4.9, 3.0, 4.4
+_ROUNDS = 4
+
+
+def guessed(chain: AnyChain, scores: list[Floats]) -> AnyChain:
+    """With no held-out data. `scores` are each column's [token, label], in training."""
+    odds = _ODDS_OF_SPANS if chain.scheme else _ODDS_OF_TAGS
+    odds = _ODDS_OF_JOINT_TAGS if len(scores) > 1 else odds
+    return replace(chain, calibrations=tuple(_with_odds(own, odds) for own in scores))
+
+
+def fitted(chain: AnyChain, dev: Examples) -> AnyChain:
+    """With the scales that best suit the labels of held-out sentences."""
+    return replace(
+        chain, calibrations=tuple(_fitted(chain, k, dev) for k in range(len(dev.labels)))
+    )
+
+
+def _with_odds(scores: Floats, odds: float) -> Calibration:
+    """Among many labels, the best must lead the next by more to outweigh them all."""
+    margins = top_margins(scores)
+    calibration = Calibration.from_margins(margins, odds)
+    rivals = np.sort(scores, axis=1)[:, :-1]
+    for _ in range(_ROUNDS if rivals.size else 0):
+        crowd = -float(np.median(np.log(calibration.probabilities(rivals)[:, -1])))
+        calibration = Calibration.from_margins(margins, odds + crowd)
+    return calibration
+
+
+def _fitted(chain: AnyChain, column: int, dev: Examples) -> Calibration:
+    dev = dev.sample(_DEV_TOKENS)
+    blocks, known = [layout.bind(dev.items) for layout, _ in chain.blocks()], dev.known()[column]
+    gold = list(dev.labels.values())[column].ids_in(chain.label_sets[column])
+    return chain.calibrations[column].fitted(
+        lambda c: chain.assess(blocks, dev.offsets, None, {column: c.scale}).confidences[0][known],
+        (chain.predict(blocks, dev.offsets)[:, column] == gold)[known],
+    )
