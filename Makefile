@@ -3,6 +3,7 @@
 #   make demo                          train, predict and evaluate every task on data_samples/
 #   make test [TESTS=arguments]        with SLPY_DATA=DIR, also on real corpora
 #   make lint
+#   make docs                          the manual as a site, in build/site
 #   make bench DATA=DIR [BENCH=arguments]
 #   make sanitize [TESTS=arguments]    tests under AddressSanitizer (Linux and GCC)
 #   make clean
@@ -13,7 +14,7 @@ BIN := $(CURDIR)/$(VENV)/bin
 INSTALL := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
 CYTHON_SOURCES := $(shell find cython_ext -type f)
 
-.PHONY: demo test lint bench sanitize clean
+.PHONY: demo test lint docs bench sanitize clean
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -31,6 +32,10 @@ lint: $(VENV)/.extra-lint
 	PATH="$(BIN):$$PATH" cython-lint $(filter %.pyx %.pxd,$(CYTHON_SOURCES))
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports" --no-cache --no-logo
+
+# A broken link, or a page that the README does not list, is an error.
+docs: $(VENV)/.extra-docs
+	"$(BIN)/sphinx-build" --quiet --fail-on-warning --fresh-env --conf-dir docs . build/site
 
 ifeq ($(filter bench,$(MAKECMDGOALS))$(DATA),bench)
 $(error name the folder of corpora: make bench DATA=DIR)

@@ -37,9 +37,10 @@ def read(
     no_header: bool = False,
     labelled: bool | None = None,
 ) -> Corpus:
-    """Read a file, a folder or a list of them, in any format, as one corpus.
+    """Read files in any format, and return them as one `Corpus`.
 
-    task: the command that would read it, such as "multiclass" if each line of text is a document.
+    paths: a file, a folder or a list of them. `-` is standard input.
+    task: the command that would read them, such as "multiclass" if each line is a document.
     format, encoding, delimiter, no_header: as the flags, where the file leaves doubt.
     labelled: False if labels may be missing from a format that has them.
     """
@@ -50,10 +51,13 @@ def read(
 
 
 def write(corpus: Corpus, path: FilePath, output_format: str | None = None) -> None:
-    """Write a corpus as `predict` would. `-` is standard output.
+    """Write a corpus as `predict` would.
 
-    A name that ends in .conllu or .jsonl chooses the format, and .gz and the like compress it. The
-    file may replace only an earlier output, or the one file that the whole corpus was read from.
+    corpus: what to write, with any answers that models have added.
+    path: the file, or `-` for standard output. A name that ends in .gz or the like compresses it.
+        It may replace only an earlier output, or the one file that the whole corpus was read from.
+    output_format: as the flag. By default a name that ends in .conllu or .jsonl chooses it, or
+        else the format that the corpus was read in.
     """
     corpus = checked_corpus(corpus, "corpus")
     output_format = output_format or _BY_SUFFIX.get(suffix_of(path)) or usual_format(corpus)

@@ -37,13 +37,14 @@ def evaluate(
     seed: int | None = None,
     **options: Any,
 ) -> Evaluation:
-    """Score the predictions, or what `model` predicts for the gold corpus.
+    """Score predictions against gold answers, and return an `Evaluation`.
 
-    The result maps the names of `evaluate --json` to fractions, and prints as a table.
+    gold, predicted: the two corpora.
+    model: in place of `predicted`, a trained estimator to run on the gold corpus.
     task: by default all that was predicted is scored: tags and trees, classes, or choices. What
         a pipeline made, or was tokenised anew, gets the CoNLL 2018 table.
     compare, seed: test the difference from other predictions by a paired bootstrap.
-    The other keywords are the task's flags: target, use, strict, punct, subtypes and costs.
+    options: the task's flags of `evaluate`, such as `target`, `punct` or `costs`.
     """
     gold = checked_corpus(gold, "gold")
     if seed is not None and compare is None:

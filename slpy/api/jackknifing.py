@@ -36,9 +36,10 @@ def jackknife(
     n_jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Corpus:
-    """The corpus with each of its parts annotated by a model trained on the others.
+    """Return the corpus with each of its parts annotated by a model trained on the others.
 
-    Only the estimator's keywords count; it need not be trained, and does not change.
+    estimator: only its keywords count. It need not be trained, and does not change.
+    corpus: the labelled data to train on and to annotate.
     folds: the number of parts, by default 10. Each is a run of adjacent sentences.
     n_jobs, scheduler: trainings side by side, on this machine or on a Dask cluster.
     """

@@ -61,10 +61,18 @@ def predict(
     scheduler: str | None = None,
     **options: Any,
 ) -> None:
-    """Annotate files of any size with a trained estimator or its file, as the command does.
+    """Annotate files of any size, as the command does, without holding them in memory.
 
-    With no `output` or `output_dir`, the answers go to standard output. The keywords are the
-    command's flags.
+    model: a trained estimator, or its file.
+    files: a file, a folder or a list of them. `-` is standard input.
+    output, output_dir: one file for all the answers, or a folder that gets a file for each input.
+        With neither, the answers go to standard output.
+    skip_existing: pass over the inputs whose file in `output_dir` is up to date.
+    task: the command to act as, by default the model's own.
+    format, encoding, delimiter, no_header, output_format: as the flags.
+    tokenizer: a trained one, or its file, that splits raw text.
+    n_jobs, scheduler: processes on this machine, or the address of a Dask cluster.
+    options: the task's own flags, such as `nbest` or `keep_labels`.
     """
     started, sources = perf_counter(), listed(files)
     destination = Destination(_name(output), _name(output_dir), skip_existing)
@@ -114,7 +122,12 @@ def convert(
     delimiter: str | None = None,
     no_header: bool = False,
 ) -> None:
-    """Write files of any size in another format, as the command does."""
+    """Write files of any size in another format, as the command does.
+
+    files: a file, a folder or a list of them. `-` is standard input.
+    output: the file to write, by default standard output.
+    output_format, format, encoding, delimiter, no_header: as the flags.
+    """
     sources, name = listed(files), _name(output) or "-"
     reading = replace(
         read_options(

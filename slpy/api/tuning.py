@@ -71,7 +71,11 @@ class _Trials:
 
 
 class Tuning(Mapping[str, Any]):
-    """The score of each C, under the keys of `tune --json`. Printed, it is a table."""
+    """The score of each C, under the keys of `tune --json`. Printed, it is a table.
+
+    Its attribute `estimator` is trained on all the data with the best C, and `scores` maps each C
+    to its score.
+    """
 
     def __init__(self, folds: int | None) -> None:
         self.folds = folds
@@ -84,7 +88,7 @@ class Tuning(Mapping[str, Any]):
 
     @property
     def C(self) -> float:
-        """The best. If scores tie, the smallest, which is the simplest model."""
+        """The best value. If scores tie, the smallest, which is the simplest model."""
         choose = max if self.higher_is_better else min
         return choose(sorted(self.scores), key=self.scores.__getitem__)
 
@@ -139,10 +143,13 @@ def tune(
     n_jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Tuning:
-    """Train a copy of the estimator with each C. The result's `estimator` is the best.
+    """Train with each C, and return a `Tuning`, whose `estimator` is the best.
 
+    estimator: each training uses a copy of it.
+    corpus: the labelled data to train on.
     C: the values to try, by default the task's own.
     dev, folds: score on held-out data, or by cross-validation; by default with 5 folds.
+    init: a trained estimator, or its file, to continue from.
     n_jobs, scheduler: trainings side by side, on this machine or on a Dask cluster.
     """
     executor = Executor(estimator.n_jobs if n_jobs is None and not scheduler else n_jobs, scheduler)

@@ -40,6 +40,8 @@ def view(
 ) -> None:
     """Draw trees, tags and spans on one HTML page, or one sentence as SVG if `path` ends in .svg.
 
+    corpus: the sentences to draw, or one of them.
+    path: the file to write.
     gold: mark the errors against it, and put the sentences with most errors first. It must hold
         the same text, but may split it into other words and sentences.
     sentence: draw only this one, counted from 1 as on the page.

@@ -87,7 +87,7 @@ def reading_for(task: TaskEntry, labelled: bool = True) -> list[Flag]:
 
 
 def reading(unit: Unit | None, shown: Iterable[str]) -> list[Flag]:
-    help = f"The input's format, where it is in doubt: {', '.join(shown)}."
+    help = f"The input's format, if in doubt: {', '.join(shown)}."
     encoding = _value("--encoding", metavar="NAME", help="The input's encoding.  [default: utf-8]")
     delimiter = _value("--delimiter", metavar="CHAR", help="What separates a table's cells.")
     no_header = _switch("--no-header", help="A table has no header row; its columns go by number.")
@@ -153,7 +153,8 @@ SEED = _value("--seed", metavar="N", help="Fixes every random choice.  [default:
 TOKENIZER = _file(
     "--tokenizer",
     metavar="MODEL",
-    help="Read raw text, and split it with this model.  [default for raw text: Unicode's rules]",
+    help="Read raw text, and split it with this model.  [default: a pipeline's own tokeniser, or"
+    " else Unicode's rules]",
 )
 SCHEDULER = _value("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 

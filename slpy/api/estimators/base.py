@@ -93,9 +93,11 @@ class Estimator(MetadataRouting, Generic[ModelType]):
         }
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the keywords as a dict. `deep` is for scikit-learn, and changes nothing."""
         return {name: getattr(self, name) for name in self._parameter_defaults()}
 
     def set_params(self, **params: Any) -> Self:
+        """Change these keywords for the next `fit`, and return this estimator."""
         known = self._parameter_defaults()
         if unknown := sorted(params.keys() - known.keys()):
             raise UsageError(f"no parameter {unknown[0]!r}; there are {', '.join(known)}")
@@ -110,7 +112,7 @@ class Estimator(MetadataRouting, Generic[ModelType]):
         model.save(path)
 
     def describe(self) -> dict[str, Any]:
-        """What the model holds, and how it was trained, as `slpy inspect --json` gives it."""
+        """A dict of what the model holds and how it was trained, as in `slpy inspect --json`."""
         model = self._model
         return {
             "task": model.task,
@@ -207,9 +209,10 @@ class Estimator(MetadataRouting, Generic[ModelType]):
 
 
 def load(path: FilePath | BinaryIO, task: str | None = None) -> Any:
-    """Open a model file, made by an estimator or a command, as the estimator of its task.
+    """Open a model file, made by an estimator or a command, and return its task's estimator.
 
-    With `task`, a pipeline gives its stage for that task, and a model of any other is refused.
+    path: the file's name, or a binary file object.
+    task: refuse a model of any other. Of a pipeline, return its stage for this task.
     """
     model = load_model(path, task)
     name = "StructuredModel" if model.task == CUSTOM else TASKS[model.task].estimator

@@ -35,7 +35,10 @@ _ALL = 2**62
 
 
 class BuiltIn(Estimator[ModelType], ABC):
-    """X is a `Corpus`, which needs no y, or the Python objects that the subclass names."""
+    """What every estimator but `StructuredModel` can do, beside what an `Estimator` can.
+
+    X is a `Corpus`, which needs no y, or the Python objects that the subclass names.
+    """
 
     def fit(
         self,
@@ -50,6 +53,7 @@ class BuiltIn(Estimator[ModelType], ABC):
     ) -> Self:
         """Learn a model, and return this estimator.
 
+        X, y: a Corpus alone, or inputs and their answers.
         sample_weight: one for each sentence, example or list.
         dev: a Corpus or (X, y). The pass that scores best on it is kept.
         init: a trained estimator, or its file, to continue from.
@@ -74,10 +78,12 @@ class BuiltIn(Estimator[ModelType], ABC):
         return self
 
     def annotate(self, X: Any, *, tokenizer: Any = None, **options: Any) -> Corpus:
-        """A new corpus with the answers put in. The keywords are the flags of `predict`.
+        """Return a new `Corpus` with the answers put in.
 
-        For a task on sentences, a string is running text. It is split by `tokenizer`, a trained
-        one or its file, or else by Unicode's rules.
+        X: what to annotate. For a task on sentences, a string is running text.
+        tokenizer: a trained one, or its file, that splits running text. By default the model's own
+            does, or else Unicode's rules.
+        options: the task's flags of `predict`, such as `keep_labels`.
         """
         if "nbest" in options:
             raise UsageError("a corpus holds one answer; call predict with nbest")

@@ -106,6 +106,7 @@ class Classifier(BuiltIn[ClassifierModel]):
 
     @property
     def n_features_in_(self) -> int:
+        """The width of the matrix that it was fitted on."""
         if self.model_.schema.matrix.width is None:
             raise AttributeError("n_features_in_ is set by fit on a matrix")
         return self.model_.schema.matrix.width

@@ -59,19 +59,22 @@ class Pipeline(BuiltIn[PipelineModel]):
 
     @property
     def tokenizer_(self) -> "Tokenizer | None":
-        """Each stage is a trained estimator, or None if the treebank could not teach it."""
+        """That stage as a trained `Tokenizer`, or None if the treebank could not teach it."""
         return self._stage("tok")  # type: ignore[no-any-return]
 
     @property
     def tagger_(self) -> "Tagger | None":
+        """That stage as a trained `Tagger`, or None if the treebank could not teach it."""
         return self._stage("pos")  # type: ignore[no-any-return]
 
     @property
     def lemmatizer_(self) -> "Lemmatizer | None":
+        """That stage as a trained `Lemmatizer`, or None if the treebank could not teach it."""
         return self._stage("lemma")  # type: ignore[no-any-return]
 
     @property
     def parser_(self) -> "Parser | None":
+        """That stage as a trained `Parser`, or None if the treebank could not teach it."""
         return self._stage("dep")  # type: ignore[no-any-return]
 
     def _stage(self, task: str) -> Any:

@@ -57,7 +57,14 @@ class StructuredModel(Estimator[CustomModel]):
         init: Self | FilePath | None = None,
         log: FilePath | None = None,
     ) -> Self:
-        """With `dev`, keep the pass that scores best on it. With `init`, continue from it."""
+        """Learn the weights, and return this estimator.
+
+        X, Y: the inputs and their gold outputs, as the task takes them.
+        sample_weight: multiplies each example's C, or its perceptron step.
+        dev: a pair (X, Y). The pass that scores best on it is kept.
+        init: a trained model, or its file, to start from. An SVM also regularises toward it.
+        log: a file that gets a line of JSON for each pass.
+        """
         task, settings = CheckedTask(self.task), self._settings(dev is not None)
         if not isinstance(self.rounds, Integral) or self.rounds < 1:
             raise UsageError(f"rounds must be a whole number above 0, not {self.rounds!r}")
@@ -81,7 +88,7 @@ class StructuredModel(Estimator[CustomModel]):
         return self
 
     def predict(self, X: Iterable[Any]) -> list[Any]:
-        """What the task's `decode` returns for each input."""
+        """A list of what the task's `decode` returns for each input."""
         task, answers = self._attached_task(), []
         for number, x in enumerate(checked_list(X, "X")):
             with in_example(number):
@@ -118,7 +125,9 @@ class StructuredModel(Estimator[CustomModel]):
 def check_task(task: Task, X: Iterable[Any], Y: Iterable[Any]) -> None:
     """Raise a `TaskError` if the task's features, loss and decoders disagree on these examples.
 
-    Each example is decoded some dozens of times, so a few short ones are the best to give.
+    task: the `Task` to check.
+    X, Y: inputs and their gold outputs. Each is decoded some dozens of times, so a few short ones
+        are the best to give.
     """
     audit(CheckedTask(task), *_checked_examples(X, Y, "check"))
 
