@@ -8,6 +8,7 @@ import pytest
 
 from slpy.cli import app
 from slpy.tasks.registry import TASKS
+from tests.encoders import tiny_bert
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = {
@@ -45,6 +46,12 @@ def data():
 @pytest.fixture(scope="session")
 def samples():
     return ROOT / "data_samples"
+
+
+@pytest.fixture(scope="session")
+def bert(tmp_path_factory):
+    """The folder of a tiny encoder. Without the extra, the test is skipped."""
+    return tiny_bert(tmp_path_factory.mktemp("bert"))
 
 
 @pytest.fixture(scope="session", autouse=True)

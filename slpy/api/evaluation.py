@@ -81,6 +81,7 @@ def evaluate_files(
     model: str | None,
     output: str,
     as_json: bool,
+    verbose: bool = False,
     **flags: Any,
 ) -> None:
     compare, seed = flags.pop("compare"), flags.pop("seed")
@@ -106,7 +107,7 @@ def evaluate_files(
             raise UsageError("give two files, GOLD and PREDICTED, or -m MODEL and gold files")
         _refuse({**of_predicted, "compare": compare}, "with -m or one file; it is for predictions")
     check_output(output, REPORT, Inputs([*gold_files, *others]))
-    estimator = None if model is None else load(model, task.name)
+    estimator = None if model is None else load(model, task.name).set_params(verbose=verbose)
     reading = read_options(task.name, options, estimator and estimator.model_, **of_gold)
     gold, predicted, other = read(gold_files, reading), None, None
     if is_pair:

@@ -35,6 +35,7 @@ from slpy.io.writing import render
 from slpy.parallel.executor import Executor
 from slpy.reports.sizes import Size
 from slpy.tasks.base import Model, answers_format
+from slpy.tasks.embedding import encoding_with
 from slpy.tasks.options import Options
 from slpy.tasks.registry import TaskEntry, task_entry
 from slpy.tasks.stored import load_model, part_of
@@ -59,6 +60,7 @@ def predict(
     tokenizer: BuiltIn[Any] | FilePath | None = None,
     n_jobs: int | None = None,
     scheduler: str | None = None,
+    verbose: bool = False,
     **options: Any,
 ) -> None:
     """Annotate files of any size, as the command does, without holding them in memory.
@@ -99,16 +101,19 @@ def predict(
     splitter = tokeniser_model(tokenizer)
     predictor = Predictor(entry, trained, reading, output_format, nbest, checked, splitter)
     models = [os.fspath(x) for x in (model, tokenizer) if isinstance(x, str | os.PathLike)]
-    if destination.directory is None:
-        writer, name = predictor.writer, destination.file or "-"
-        source = predictor.read(sources, will_fork=executor.local_processes > 1)
-        source = writer.checked(source, name, sources, *models)
-        size = write_all(writer.write, source, name, executor)
-    else:
-        with destination.targets(
-            sources, models, reading, predictor.format_for, predictor.kind
-        ) as targets:
-            size = _write_each(predictor, targets, executor)
+    if trained.runs_encoder and scheduler is None:
+        executor = Executor()  # nearly all the work is encoding, and threads share its weights
+    with encoding_with(n_jobs, verbose):
+        if destination.directory is None:
+            writer, name = predictor.writer, destination.file or "-"
+            source = predictor.read(sources, will_fork=executor.local_processes > 1)
+            source = writer.checked(source, name, sources, *models)
+            size = write_all(writer.write, source, name, executor)
+        else:
+            with destination.targets(
+                sources, models, reading, predictor.format_for, predictor.kind
+            ) as targets:
+                size = _write_each(predictor, targets, executor)
     note(f"predicted {size} in {perf_counter() - started:.2f} s")
 
 

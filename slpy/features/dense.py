@@ -14,6 +14,7 @@ from slpy.base.errors import DataError
 from slpy.base.state import State, require, stored_array
 from slpy.data.corpus import Corpus
 from slpy.data.embeddings import EmbeddingSource
+from slpy.features.weights import Items
 
 # Rows are converted so many at a time, and at most so many are sampled for the covariance.
 _BLOCK = 2**11
@@ -91,3 +92,7 @@ class DenseFeatures:
             result -= self.means
             result *= self.scales
         return np.nan_to_num(result.clip(-_FARTHEST, _FARTHEST, out=result), copy=False)
+
+
+def with_dense(items: Items, features: DenseFeatures | None, corpus: Corpus) -> Items:
+    return items._replace(dense=features.values(corpus)) if features else items

@@ -86,7 +86,7 @@ class Layout:
     def fill(self, w: Floats, weights: Weights) -> None:
         """The same, into zeros."""
         rows.fill_rows(w, *self._placement, weights.offsets, weights.labels, weights.values)
-        if weights.dense is not None:
+        if weights.dense is not None and self.n_dense:
             self._dense_rows(w)[:] = weights.dense
 
     def weights(self, w: Floats) -> Weights:

@@ -46,6 +46,15 @@ class Items(NamedTuple):
         dense = None if self.dense is None else self.dense[rows]
         return Items(offsets, self.features[entries], values, dense)
 
+    @property
+    def squared_length(self) -> float:
+        """Of an item's sparse features, on average; or 1 if there are none."""
+        values = self.values
+        total = (
+            len(self.features) if values is None else np.einsum("i,i", values, values, dtype=float)
+        )
+        return float(total / (len(self.offsets) - 1)) if total else 1.0
+
 
 @dataclass(frozen=True)
 class Weights:

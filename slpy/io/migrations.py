@@ -34,6 +34,8 @@ def _version_1_to_2(state: dict[str, Any]) -> None:
         for chain in model["chains"]:
             scale = 3.0 if chain["scheme"] else 5.5
             chain["calibration"] = {"scale": scale if is_svm else scale / 3}
+    if state["task"] in ("pos", "seq", "multiclass"):
+        model["dense"] = None
     if window := model.get("window"):
         for name in "templates", "strings":
             window[f"feature_{name}"] = window.pop(f"witness_{name}")

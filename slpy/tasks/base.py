@@ -15,7 +15,7 @@ from slpy.data.diagnostics.inputs import warn_of_untagged
 from slpy.data.kinds import PREDICTED, Naming
 from slpy.data.schema import Schema, as_unit
 from slpy.learn.trainer import Trainer
-from slpy.tasks.embedding import embedded, locate_encoder
+from slpy.tasks.embedding import embedded, encoding_with, locate_encoder
 from slpy.tasks.metrics import Evaluation
 from slpy.tasks.options import Options
 from slpy.tasks.registry import TASKS, TaskEntry
@@ -33,9 +33,9 @@ class TrainingData:
 
     def embedded(self, schema: Schema, trainer: Trainer) -> "TrainingData":
         """With the embeddings that the schema reads, if any."""
-        how = trainer.settings.n_jobs, trainer.observer.verbose
-        dev = self.dev and embedded(self.dev, schema, *how)
-        return replace(self, corpus=embedded(self.corpus, schema, *how), dev=dev)
+        with encoding_with(trainer.settings.n_jobs, trainer.observer.verbose):
+            dev = self.dev and embedded(self.dev, schema)
+            return replace(self, corpus=embedded(self.corpus, schema), dev=dev)
 
 
 class Candidate(NamedTuple):
@@ -107,6 +107,10 @@ class Model(StoredModel, Generic[OptionsType]):
     @abstractmethod
     def evaluate(self, gold: Corpus, options: OptionsType) -> Evaluation:
         """Predict, and score the answers."""
+
+    @property
+    def runs_encoder(self) -> bool:
+        return self.schema.encoder is not None
 
     @property
     def answer_names(self) -> tuple[str, ...]:

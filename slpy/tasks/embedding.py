@@ -3,7 +3,9 @@
 An encoder's vectors stay on the corpus, so later stages, folds and values of C encode nothing.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 
 from slpy.base.errors import DataError, UsageError
@@ -17,6 +19,18 @@ from slpy.features.encoder.encoding import embeddings_of, find_encoder, network_
 from slpy.parallel.workers import process_count
 from slpy.reports.progress import counting
 from slpy.tasks.options import EncoderOptions, Options
+
+_manner: ContextVar[tuple[int | None, bool]] = ContextVar("manner", default=(None, False))
+
+
+@contextmanager
+def encoding_with(n_jobs: int | None, verbose: bool) -> Iterator[None]:
+    """The threads and the progress bar of any encoding that a model does meanwhile."""
+    token = _manner.set((n_jobs, verbose))
+    try:
+        yield
+    finally:
+        _manner.reset(token)
 
 
 def chosen_encoder(options: Options, unit: Unit) -> Encoder | None:
@@ -75,9 +89,7 @@ def locate_encoder(schema: Schema, options: Options) -> None:
         network_of(schema.encoder, options.encoder)
 
 
-def embedded(
-    corpus: Corpus, schema: Schema, n_jobs: int | None = None, verbose: bool = False
-) -> Corpus:
+def embedded(corpus: Corpus, schema: Schema) -> Corpus:
     """The corpus with the embeddings that the schema reads, if any."""
     if (source := schema.embeddings) is None or not corpus.n_rows:
         return corpus
@@ -91,7 +103,7 @@ def embedded(
         return corpus
     inputs = schema.select(corpus).columns
     text = joined_text([inputs[name] for name in source.columns])
-    return encoded(corpus, source.encoder, text, n_jobs, verbose)
+    return encoded(corpus, source.encoder, text, *_manner.get())
 
 
 def encoded(
@@ -102,7 +114,7 @@ def encoded(
         return corpus
     network_of(encoder)
     threads = 1 if n_jobs is None else process_count(n_jobs)
-    with counting("encoding", corpus.n_rows, corpus.unit.value[1], verbose) as advance:
+    with counting("encoding", corpus.n_rows, corpus.unit.value[-1], verbose) as advance:
         embeddings = embeddings_of(text, corpus.offsets, encoder, threads, advance)
     return replace(corpus, embeddings=embeddings)
 

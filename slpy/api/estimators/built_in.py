@@ -1,7 +1,8 @@
 """What the estimators of the built-in tasks share: training on a corpus, and annotating one."""
 
 from abc import ABC, abstractmethod
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from copy import copy
 from dataclasses import replace
 from typing import Any, Self, TypeVar
@@ -23,7 +24,7 @@ from slpy.data.schema import as_unit
 from slpy.io.output import is_stream
 from slpy.reports.progress import InterruptGuard, Progress
 from slpy.tasks.base import Candidate, Model, TrainingData
-from slpy.tasks.embedding import embedded
+from slpy.tasks.embedding import embedded, encoding_with
 from slpy.tasks.metrics import Evaluation
 from slpy.tasks.registry import TASKS, TaskEntry
 from slpy.tasks.stored import NamedWeights
@@ -97,7 +98,15 @@ class BuiltIn(Estimator[ModelType], ABC):
             X = model.given(corpus, checked)
         elif options.get("use"):
             raise UsageError(f"{flag('use')} names the columns of a Corpus")
-        return model.annotate(self._checked(X), checked)
+        with self._encoding():
+            return model.annotate(self._checked(X), checked)
+
+    def describe(self) -> dict[str, Any]:
+        facts = super().describe()
+        if source := self._model.schema.embeddings:
+            facts["summary"] += f", and {source}"
+            facts |= {"dimensions": source.dimensions, "encoder": source.state()["encoder"]}
+        return facts
 
     def weights(self, target: str | None = None, top: int | None = None) -> dict[Any, float]:
         """The weight of each (feature, label), highest first. The others are 0.
@@ -148,11 +157,13 @@ class BuiltIn(Estimator[ModelType], ABC):
         model, corpus = self._model, as_corpus(X)
         corpus = self._inputs(X) if corpus is None else as_unit(corpus, model.schema.unit)
         check_input(corpus, model)
-        return self._embedded(corpus)
+        with self._encoding():
+            return embedded(corpus, model.schema)
 
-    def _embedded(self, corpus: Corpus) -> Corpus:
-        with printing_notes(self.verbose):
-            return embedded(corpus, self._model.schema, self.n_jobs, self.verbose)
+    @contextmanager
+    def _encoding(self) -> Iterator[None]:
+        with printing_notes(self.verbose), encoding_with(self.n_jobs, self.verbose):
+            yield
 
     def _nbest(self, corpus: Corpus, count: int, **options: Any) -> list[list[Candidate]]:
         checked = TASKS[self._model.task].options.given_to("predict", nbest=count, **options)
@@ -164,7 +175,8 @@ class BuiltIn(Estimator[ModelType], ABC):
         gold.check_not_empty("score")
         gold = model.given(gold, checked)
         check_input(gold, model, is_labelled=True)
-        return model.evaluate(self._embedded(as_unit(gold, model.schema.unit)), checked)
+        with self._encoding():
+            return model.evaluate(as_unit(gold, model.schema.unit), checked)
 
     @abstractmethod
     def _inputs(self, X: Any) -> Corpus:

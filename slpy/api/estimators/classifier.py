@@ -42,6 +42,8 @@ class Classifier(BuiltIn[ClassifierModel]):
     target, use: a table's column of labels, and the columns to read.
     categories: the table's columns whose cells are codes, not amounts or text.
     no_scale: use the values of feature vectors as they are, for the textbook objective.
+    encoder, encoder_layer: a pretrained encoder, by its name on Hugging Face or its folder, whose
+        vectors become features; and the layer to read.
     The other keywords are those of every `Estimator`.
     """
 
@@ -57,6 +59,8 @@ class Classifier(BuiltIn[ClassifierModel]):
         use: str | int | Sequence[str | int] | None = None,
         categories: str | int | Sequence[str | int] | None = None,
         no_scale: bool = False,
+        encoder: FilePath | None = None,
+        encoder_layer: int | None = None,
         **settings: Any,
     ) -> None:
         super().__init__(**settings)
@@ -65,6 +69,8 @@ class Classifier(BuiltIn[ClassifierModel]):
         self.use = use
         self.categories = categories
         self.no_scale = no_scale
+        self.encoder = encoder
+        self.encoder_layer = encoder_layer
 
     def predict(self, X: Any, *, nbest: int | None = None) -> Any:
         """An array of labels. With `nbest`, for each example so many (label, score) pairs."""

@@ -22,6 +22,7 @@ from slpy.data.from_python.sentences import (
     token_lists,
     typed_label_column,
 )
+from slpy.data.from_python.token_embeddings import split_embeddings
 from slpy.data.kinds import LABEL, Naming
 from slpy.data.schema import match_labels
 from slpy.data.spans import mark_spans
@@ -44,8 +45,8 @@ class Tagger(BuiltIn[TaggerModel]):
 
     X is a Corpus, or a list of sentences with a list of labels for each in y. A token is a word;
     or a tuple of a word and further columns, such as its tag; or its own features, as a dict or a
-    list of names. A dict with "form" and only CoNLL-U's keys is a word. Labels are strings or
-    integers.
+    list of names. A dict with "form" and only CoNLL-U's keys is a word. A NumPy array, last in
+    a tuple or as a value in a dict, is the token's dense vector. Labels are strings or integers.
 
     target: the columns to learn, such as ["upos", "feats"] or 3.
     use: the columns to read.
@@ -54,6 +55,8 @@ class Tagger(BuiltIn[TaggerModel]):
     templates: a CRF++ template file, in place of the built-in features.
     no_scale: use the values of a token's own features as they are, for the textbook objective.
     partial: the label "_" means that a token is not annotated. CoNLL-U needs no keyword.
+    encoder, encoder_layer: a pretrained encoder, by its name on Hugging Face or its folder, whose
+        vectors become features; and the layer to read.
     The other keywords are those of every `Estimator`.
     """
 
@@ -69,6 +72,8 @@ class Tagger(BuiltIn[TaggerModel]):
         templates: FilePath | None = None,
         no_scale: bool = False,
         partial: bool = False,
+        encoder: FilePath | None = None,
+        encoder_layer: int | None = None,
         **settings: Any,
     ) -> None:
         super().__init__(**settings)
@@ -78,6 +83,8 @@ class Tagger(BuiltIn[TaggerModel]):
         self.templates = templates
         self.no_scale = no_scale
         self.partial = partial
+        self.encoder = encoder
+        self.encoder_layer = encoder_layer
 
     def predict(
         self,
@@ -206,7 +213,7 @@ class Tagger(BuiltIn[TaggerModel]):
         if init:
             inputs, target = init._model.schema.inputs, init._target_for(tags)
         else:
-            inputs, target = self._column_names(sentences, tags.strings)
+            inputs, target = self._column_names(split_embeddings(sentences)[0], tags.strings)
         held_out = as_corpus(dev)
         if dev is not None and held_out is None:
             dev_sentences = token_lists(checked_pair(dev)[0])

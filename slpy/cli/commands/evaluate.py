@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from slpy.cli import flags
-from slpy.cli.command import Paths, command, task_examples
+from slpy.cli.command import Paths, command, is_verbose, task_examples
 from slpy.tasks.registry import TaskEntry
 
 
@@ -29,6 +29,6 @@ def for_task(task: TaskEntry) -> click.Command:
         """Score predictions, or a model, against gold answers."""
         from slpy.api.evaluation import evaluate_files
 
-        evaluate_files(task, files or ("-",), output=output or "-", **given)
+        evaluate_files(task, files or ("-",), output=output or "-", verbose=is_verbose(), **given)
 
     return evaluate

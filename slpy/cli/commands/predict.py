@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from slpy.cli import flags
-from slpy.cli.command import Paths, command, task_examples
+from slpy.cli.command import Paths, command, is_verbose, task_examples
 from slpy.data.kinds import Unit
 from slpy.tasks.registry import TaskEntry
 
@@ -32,6 +32,6 @@ def for_task(task: TaskEntry) -> click.Command:
         """Label files, or standard input as it arrives."""
         from slpy.api.prediction import predict
 
-        predict(files=files or "-", task=task.name, **given)
+        predict(files=files or "-", task=task.name, verbose=is_verbose(), **given)
 
     return predict

@@ -12,6 +12,7 @@ from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
 from slpy.data.from_python.arguments import check_same_length, checked_list
 from slpy.data.from_python.conllu_tokens import is_conllu_token, token_cells
+from slpy.data.from_python.token_embeddings import split_embeddings
 from slpy.data.from_python.vectors import sequence_vectors
 from slpy.data.kinds import Naming
 
@@ -70,6 +71,7 @@ def _is_integer(kind: type) -> bool:
 
 def token_corpus(sentences: list[list[Any]], names: Sequence[str]) -> Corpus:
     """The tokens' parts as the named columns. With no names, the tokens are their own features."""
+    sentences, vectors = split_embeddings(sentences)
     if not names:
         corpus = sequence_vectors(filter(None, sentences))
     elif are_conllu(sentences):
@@ -87,6 +89,8 @@ def token_corpus(sentences: list[list[Any]], names: Sequence[str]) -> Corpus:
             }
         )
     check_lengths(corpus)
+    if vectors:
+        corpus = corpus.with_embeddings(vectors)
     is_numbered = bool(names) and names[0].isdigit()
     return replace(corpus, naming=Naming.NUMBERS if is_numbered else Naming.LOOSE)
 

@@ -92,8 +92,12 @@ def _read_config(name: str, path: Path) -> Any:
         kind = given["model_type"]
     except (OSError, LookupError, TypeError, ValueError) as error:
         raise UsageError(f"{name}: this is no encoder; it has no readable config.json") from error
-    if kind in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
-        config = AutoConfig.for_model(**{k: v for k, v in given.items() if _is_safe(k)})
+    if str(kind) in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
+        try:
+            config = AutoConfig.for_model(**{k: v for k, v in given.items() if _is_safe(k)})
+            range(config.num_hidden_layers)
+        except Exception as error:  # each kind of model has its own checks
+            raise UsageError(f"{name}: the encoder's config.json is not valid") from error
         if not config.is_encoder_decoder:
             return config
     raise UsageError(

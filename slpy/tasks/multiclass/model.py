@@ -16,8 +16,9 @@ from slpy.data.diagnostics.labels import warn_of_unknown_classes
 from slpy.data.kinds import LABEL, Unit
 from slpy.data.labels import respelled
 from slpy.data.schema import Schema
+from slpy.features.dense import DenseFeatures, with_dense
 from slpy.features.layout import Layout
-from slpy.features.weights import Weights
+from slpy.features.weights import Items, Weights
 from slpy.tasks.base import Candidate, Model
 from slpy.tasks.metrics import Evaluation
 from slpy.tasks.multiclass.columns import choose_target, gold_labels
@@ -44,6 +45,7 @@ class ClassifierModel(Model[ClassifierOptions]):
     costs: Costs = field(default_factory=lambda: Costs.of({}))
     # The type that the labels had, if they came from Python.
     label_type: str | None = None
+    dense: DenseFeatures | None = None
 
     @property
     def target(self) -> str:
@@ -74,7 +76,9 @@ class ClassifierModel(Model[ClassifierOptions]):
         """[example, label]"""
         blocks: Iterable[Floats] = ()
         if corpus.n_rows:
-            blocks = score_blocks(*self._bound(self.schema.select(corpus)), corpus)
+            blocks = score_blocks(
+                *self._bound(self.inputs_of(corpus, self.default_options)), corpus
+            )
         return np.vstack([np.empty((0, len(self.labels)), np.float32), *blocks])
 
     def evaluate(self, gold: Corpus, options: ClassifierOptions) -> Evaluation:
@@ -88,6 +92,9 @@ class ClassifierModel(Model[ClassifierOptions]):
         labels = respelled(gold_labels(corpus, target), self.labels, corpus)
         warn_of_unknown_classes(corpus, labels, self.labels)
         return labels
+
+    def items(self, inputs: Corpus) -> Items:
+        return with_dense(self.input.items(inputs), self.dense, inputs)
 
     def vector(self, layout: Layout) -> Floats:
         """The weights as problems/classes.pyx lays them out."""
@@ -127,6 +134,7 @@ class ClassifierModel(Model[ClassifierOptions]):
             "biases": self.biases,
             "costs": self.costs.state(),
             "label_type": self.label_type,
+            "dense": self.dense and self.dense.state(),
         }
 
     @classmethod
@@ -139,9 +147,11 @@ class ClassifierModel(Model[ClassifierOptions]):
         biases = stored_array(state["biases"], np.float32, (len(labels),))
         require(len(set(labels)) == len(labels) and np.isfinite(biases).all())
         require(typed_labels(labels, state["label_type"] or "str"))
-        weights = Weights.from_state(state["weights"], len(features), len(labels))
+        dense = DenseFeatures.from_state(state["dense"], schema.embeddings)
+        n_dense = len(dense) if dense else 0
+        weights = Weights.from_state(state["weights"], len(features), len(labels), n_dense)
         costs = Costs.from_state(state["costs"])
-        return cls(schema, features, labels, weights, biases, costs, state["label_type"])
+        return cls(schema, features, labels, weights, biases, costs, state["label_type"], dense)
 
     @cached_property
     def _laid_out(self) -> tuple[Layout, Floats]:
@@ -150,7 +160,7 @@ class ClassifierModel(Model[ClassifierOptions]):
 
     def _bound(self, inputs: Corpus) -> tuple[Emissions, Floats]:
         layout, w = self._laid_out
-        return layout.bind(self.input.items(inputs)), w
+        return layout.bind(self.items(inputs)), w
 
 
 MODEL = ClassifierModel

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from slpy.base.paths import FilePath
 from slpy.learn.settings import Defaults
-from slpy.tasks.options import Kind, Options, nbest_option, no_scale_option, option
+from slpy.tasks.options import EncoderOptions, Kind, nbest_option, no_scale_option, option
 
 _TARGET = (
     "A table's column of labels, by its name or with --no-header its number.  [default: label]"
@@ -15,7 +15,7 @@ _COSTS = "Lines of `gold predicted cost`; other mistakes cost 1."
 
 
 @dataclass(frozen=True)
-class ClassifierOptions(Options):
+class ClassifierOptions(EncoderOptions):
     defaults: ClassVar = {
         "text": Defaults(C=3, tol=0.1, epochs=200, perceptron_rate=0.3, narrows_gap=True),
         "numbers": Defaults(C=1, tol=0.1, epochs=200, narrows_gap=True),

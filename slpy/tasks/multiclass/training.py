@@ -18,11 +18,13 @@ from slpy.data.diagnostics.leaks import refuse_leaks, refuse_numeric_leaks
 from slpy.data.kinds import LABEL, Naming, Unit
 from slpy.data.labels import respelled
 from slpy.data.schema import Schema
+from slpy.features.dense import DenseFeatures, with_dense
 from slpy.features.layout import Layout, rarity
 from slpy.features.weights import Items, Weights
 from slpy.learn.settings import Losses
 from slpy.learn.trainer import Dev, Trainer
 from slpy.tasks.base import TrainingData
+from slpy.tasks.embedding import check_continued, with_source
 from slpy.tasks.multiclass.columns import choose_inputs, choose_target, gold_labels
 from slpy.tasks.multiclass.costs import Charges, Costs
 from slpy.tasks.multiclass.inputs import ColumnInput, Input, untrained_input
@@ -32,6 +34,8 @@ from slpy.tasks.multiclass.options import ClassifierOptions
 from slpy.tasks.multiclass.scores import best_labels
 
 _MOST_NAMED = 50
+# The squared length of an example's dense features, over that of its sparse ones.
+DENSE_SHARE = 0.5
 
 
 def train(
@@ -49,6 +53,10 @@ def train(
         refuse_leaks(inputs, gold)
     refuse_numeric_leaks(inputs, gold)
     features, items, new_ids = _extended(start.input, inputs, data, options)
+    data, dense = data.embedded(schema, trainer), start.dense
+    if schema.embeddings:
+        dense = dense or DenseFeatures.fit(data.corpus, DENSE_SHARE * items.squared_length)
+    items = with_dense(items, dense, data.corpus)
     model = ClassifierModel(
         schema,
         features,
@@ -57,6 +65,7 @@ def train(
         np.pad(start.biases, (0, len(labels) - len(known))),
         start.costs if options.costs is None else Costs.given(options.costs, labels),
         start.label_type if labels == known else None,
+        dense,
     )
     gold_ids, costs = gold.ids_in(labels), model.costs
     layout = Layout.for_training(
@@ -80,6 +89,14 @@ def train(
     return model
 
 
+def starting_schema(
+    corpus: Corpus, options: ClassifierOptions, init: ClassifierModel | None
+) -> Schema:
+    if init:
+        return _continued(init, corpus, options).schema
+    return _untrained(corpus, options, choose_target(corpus, options.target)).schema
+
+
 def _untrained(corpus: Corpus, options: ClassifierOptions, target: str) -> ClassifierModel:
     kinds = choose_inputs(corpus, options, target)
     names, features = tuple(kinds), untrained_input(kinds)
@@ -92,6 +109,7 @@ def _untrained(corpus: Corpus, options: ClassifierOptions, target: str) -> Class
         note(f"predicting {quote(target)} from {read}")
     word = names[0] if len(names) == 1 and features.is_text else None
     schema = Schema(Unit.EXAMPLE, corpus.naming, names, (target,), word)
+    schema = with_source(schema, corpus, options, [n for n in names if kinds[n] == "text"])
     return ClassifierModel(
         schema, features, [], Weights.zero(len(features), 0), np.empty(0, np.float32)
     )
@@ -109,6 +127,7 @@ def _continued(
         raise UsageError(
             f"{flag('categories')} cannot change how the {flag('init')} model reads a column"
         )
+    check_continued(init.schema, corpus, options)
     warn_of_new_features(corpus, init)
     return init
 
@@ -127,7 +146,7 @@ def _extended(
 
 def _dev(corpus: Corpus, model: ClassifierModel, layout: Layout) -> Dev:
     """Scores by mean cost if any cost is listed, and else by accuracy."""
-    emissions = layout.bind(model.input.items(model.schema.select(corpus)))
+    emissions = layout.bind(model.items(model.schema.select(corpus)))
     warn_of_new_features(corpus, model)
     gold = model.gold_labels(corpus, model.target)
     labels = list(dict.fromkeys(model.labels + gold.strings))

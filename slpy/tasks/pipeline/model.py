@@ -47,6 +47,10 @@ class PipelineModel(Model[OwnOptions]):
         return compare(gold, self.annotate(as_text(gold), options), options)
 
     @property
+    def runs_encoder(self) -> bool:
+        return any(stage.runs_encoder for stage in self._annotators)
+
+    @property
     def label_sets(self) -> Mapping[str, Sequence[str]]:
         return self.stages["pos"].label_sets if "pos" in self.stages else {}
 

@@ -176,10 +176,10 @@ class Chain:
         return {"labels": self.labels, "scheme": self.scheme, "calibration": calibration, **weights}
 
     @classmethod
-    def from_state(cls, state: State, n_features: int) -> Self:
+    def from_state(cls, state: State, n_features: int, n_dense: int = 0) -> Self:
         labels = stored_strings(state["labels"])
         require(0 < len(labels) <= limits.TAGS and state["scheme"] in (None, *spans.SCHEMES))
-        emissions = Weights.from_state(state["emissions"], n_features, len(labels))
+        emissions = Weights.from_state(state["emissions"], n_features, len(labels), n_dense)
         transitions = stored_transitions(state["transitions"], len(labels))
         calibration = Calibration.from_state(state["calibration"])
         return cls(labels, emissions, transitions, state["scheme"], (calibration,))

@@ -10,7 +10,7 @@ from slpy._ext.problems.labelling import label_sentences
 from slpy.base.arrays import Floats, Ids, Offsets, offsets_of
 from slpy.data import spans
 from slpy.features.layout import FULL_ROW_LABELS, Layout
-from slpy.features.weights import Items, Weights, compacted
+from slpy.features.weights import Items, Weights
 from slpy.tasks.tagging.chain import Chain, transition_cells
 
 # Among very many labels, one that was followed by this share of them may be followed by any.
@@ -68,7 +68,7 @@ class ChainTraining:
 
     def _as_saved(self, w: Floats) -> Floats:
         """The emission weights as the model will have them, so that a dev score is the model's."""
-        return compacted(w[: self.layout.size]) if self._is_compacted and self.layout.size else w
+        return self.layout.compacted(w) if self._is_compacted and self.layout.size else w
 
 
 def with_room(old: Weights, gold: Ids, offsets: Offsets) -> Weights:

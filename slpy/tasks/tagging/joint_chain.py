@@ -178,7 +178,9 @@ class JointChain:
         }
 
     @classmethod
-    def from_state(cls, state: State, columns: tuple[str, ...], n_features: int) -> Self:
+    def from_state(
+        cls, state: State, columns: tuple[str, ...], n_features: int, n_dense: int = 0
+    ) -> Self:
         label_sets = list(map(stored_strings, state["labels"]))
         rows = stored_array(state["tags"], np.uint16, (None, len(columns))).tolist()
         require(0 < len(rows) <= limits.JOINT_TAGS and 0 < state["margin"] < 1e30)
@@ -186,8 +188,8 @@ class JointChain:
             columns, [tuple(s[k] for s, k in zip(label_sets, row, strict=True)) for row in rows]
         )
         emissions = [
-            Weights.from_state(stored, n_features, len(parts))
-            for stored, parts in zip(state["emissions"], tags.blocks, strict=True)
+            Weights.from_state(stored, n_features, len(parts), 0 if k else n_dense)
+            for k, (stored, parts) in enumerate(zip(state["emissions"], tags.blocks, strict=True))
         ]
         biases = stored_array(state["biases"], np.float32, (len(tags),))
         views = [tuple(stored_strings(list(view))) for view in state["views"]]

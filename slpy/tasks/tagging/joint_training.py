@@ -9,8 +9,8 @@ import numpy as np
 
 from slpy._ext.problems.joint_chain import JointProblem
 from slpy.base.arrays import Floats, Ids, Offsets
-from slpy.features.layout import FULL_ROW_LABELS, TagsSeen, rarity
-from slpy.features.weights import Items, Weights, compacted
+from slpy.features.layout import FULL_ROW_LABELS, Layout, TagsSeen, rarity
+from slpy.features.weights import Items, Weights
 from slpy.learn.calibration import Calibration
 from slpy.tasks.tagging.chain import Chain
 from slpy.tasks.tagging.chain_training import with_room
@@ -99,7 +99,7 @@ class JointTraining:
 
         def label(w: Floats) -> Ids:
             blocks, rest = self._split(w)
-            saved = np.concatenate([*(compacted(b) if len(b) else b for b in blocks), *rest])
+            saved = np.concatenate([*map(Layout.compacted, self.layouts, blocks), *rest])
             return self.start.tags.labels[search.tag(saved, offsets)]
 
         return label

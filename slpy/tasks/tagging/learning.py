@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-import numpy as np
-
 from slpy.base import limits
 from slpy.base.arrays import Floats, Ids
 from slpy.base.errors import DataError
@@ -129,10 +127,7 @@ def _defaults(items: Items, is_joint: bool) -> Defaults:
     """C and the rate follow the size of a token's features, and C rises where data is scarce."""
     n_tokens = len(items.offsets) - 1
     values = items.values
-    squares = (
-        len(items.features) if values is None else np.einsum("i,i", values, values, dtype=float)
-    )
-    scale = min(n_tokens / squares, 1e4) if squares else 1.0
+    scale = min(1 / items.squared_length, 1e4)
     case = "joint tags" if is_joint else "words" if values is None else "own features"
     usual = TaggerOptions.defaults[case]
     C = max(1e-12, usual.C * scale * min(max(1, (AMPLE_TOKENS / n_tokens) ** 0.5), 10))

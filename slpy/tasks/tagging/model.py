@@ -20,6 +20,7 @@ from slpy.data.misc import column_name
 from slpy.data.rows import counted
 from slpy.data.schema import Schema, match_labels
 from slpy.data.unknown_tags import with_unknowns
+from slpy.features.dense import DenseFeatures, with_dense
 from slpy.features.named import NamedFeatures
 from slpy.features.weights import Items
 from slpy.features.window import WindowFeatures
@@ -49,9 +50,10 @@ class TaggerModel(Model[TaggerOptions]):
         features: WindowFeatures | NamedFeatures,
         chains: Chains,
         has_transitions: bool = True,
+        dense: DenseFeatures | None = None,
     ) -> None:
         self.schema, self.features, self.chains = schema, features, chains
-        self.has_transitions = has_transitions
+        self.has_transitions, self.dense = has_transitions, dense
         self._thread = threading.local()
         self._seen: dict[str, frozenset[str]] = {}
 
@@ -105,6 +107,8 @@ class TaggerModel(Model[TaggerOptions]):
 
     def label_lists(self, lists: list[Any], target: str) -> list[list[str]] | None:
         """A quick way for sentences that are plain lists; None if they need a corpus."""
+        if self.dense:
+            return None
         labellers = vars(self._thread).setdefault("labellers", {})
         if target not in labellers:
             if isinstance(self.features, NamedFeatures):
@@ -143,14 +147,15 @@ class TaggerModel(Model[TaggerOptions]):
 
     def items(self, inputs: Corpus) -> Items:
         if isinstance(self.features, WindowFeatures):
-            return self.features.items(inputs)
+            return with_dense(self.features.items(inputs), self.dense, inputs)
         assert inputs.vectors
-        return self.features.items(inputs.vectors)
+        return with_dense(self.features.items(inputs.vectors), self.dense, inputs)
 
     def without_unused_features(self) -> Self:
         kept = np.logical_or.reduce([chain.is_used() for chain in self.chains.values()])
         chains = {name: chain.without_unused(kept) for name, chain in self.chains.items()}
-        return type(self)(self.schema, self.features.take(kept), chains, self.has_transitions)
+        features = self.features.take(kept)
+        return type(self)(self.schema, features, chains, self.has_transitions, self.dense)
 
     @property
     def label_sets(self) -> Mapping[str, Sequence[str]]:
@@ -208,6 +213,7 @@ class TaggerModel(Model[TaggerOptions]):
             "window" if self.schema.inputs else "named": self.features.state(),
             "groups": list(self.chains),
             "chains": [chain.state() for chain in self.chains.values()],
+            "dense": self.dense and self.dense.state(),
             "has_transitions": self.has_transitions,
             "has_integer_labels": self.has_integer_labels,
         }
@@ -223,13 +229,15 @@ class TaggerModel(Model[TaggerOptions]):
             features = NamedFeatures.from_state(state["named"])
         groups = [tuple(columns) for columns in state["groups"]]
         require(all(groups) and sorted(sum(groups, ())) == sorted({*schema.targets}))
+        dense = DenseFeatures.from_state(state["dense"], schema.embeddings)
+        sizes = len(features), len(dense) if dense else 0
         chains: Chains = {
-            columns: JointChain.from_state(part, columns, len(features))
+            columns: JointChain.from_state(part, columns, *sizes)
             if len(columns) > 1
-            else Chain.from_state(part, len(features))
+            else Chain.from_state(part, *sizes)
             for columns, part in zip(groups, state["chains"], strict=True)
         }
-        model = cls(schema, features, chains, bool(state["has_transitions"]))
+        model = cls(schema, features, chains, bool(state["has_transitions"]), dense)
         model.has_integer_labels = state["has_integer_labels"] is True
         if model.has_integer_labels:
             require([int(label) for labels in model.label_sets.values() for label in labels])
@@ -254,7 +262,12 @@ class TaggerModel(Model[TaggerOptions]):
                 columns: [layout.bind(items) for layout, _ in chain.blocks()]
                 for columns, chain in self.chains.items()
             }
-        return self._scores(self.features).emissions(inputs)
+        found = self._scores(self.features).emissions(inputs)
+        if self.dense:
+            values = self.dense.values(inputs)
+            for first, *_ in found.values():
+                first.bind_dense(values)
+        return found
 
     def _scores(self, features: WindowFeatures) -> TokenScores:
         if not hasattr(self._thread, "scores"):

@@ -6,8 +6,8 @@ from typing import ClassVar
 from slpy.base.paths import FilePath
 from slpy.learn.settings import Defaults
 from slpy.tasks.options import (
+    EncoderOptions,
     Kind,
-    Options,
     confidence_option,
     nbest_option,
     no_scale_option,
@@ -20,7 +20,7 @@ _MOVED = "Where this file has the columns that the model reads, the word first."
 
 
 @dataclass(frozen=True)
-class TaggerOptions(Options):
+class TaggerOptions(EncoderOptions):
     # Each gap is the one past which dev accuracy stopped rising.
     defaults: ClassVar = {
         "words": Defaults(C=1.2, tol=0.25, epochs=100, perceptron_rate=2, is_relative=True),

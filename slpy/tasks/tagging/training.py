@@ -22,12 +22,14 @@ from slpy.data.kinds import Naming, Unit
 from slpy.data.labels import respelled
 from slpy.data.schema import Schema, match_labels
 from slpy.data.unknown_tags import UNKNOWN, known_part, with_unknowns
+from slpy.features.dense import DenseFeatures, with_dense
 from slpy.features.named import NamedFeatures
 from slpy.features.template_file import read_templates
 from slpy.features.window import WindowFeatures
 from slpy.features.window_templates import built_in
 from slpy.learn.trainer import Trainer
 from slpy.tasks.base import TrainingData
+from slpy.tasks.embedding import check_continued, with_source
 from slpy.tasks.tagging.chain import check_lattice
 from slpy.tasks.tagging.columns import choose_inputs, choose_targets, template_column
 from slpy.tasks.tagging.examples import Examples
@@ -35,6 +37,9 @@ from slpy.tasks.tagging.grouping import groups, inherited
 from slpy.tasks.tagging.learning import ChainJob
 from slpy.tasks.tagging.model import TaggerModel
 from slpy.tasks.tagging.options import TaggerOptions
+
+# The squared length of a token's dense features, over that of its sparse ones.
+DENSE_SHARE = 0.5
 
 
 def train(
@@ -46,7 +51,7 @@ def train(
             f"{flag('no_scale', True)} has no effect on words; it is for input with its own"
             " features"
         )
-    start = _continued(init, corpus, options) if init else _untrained(corpus, options)
+    start = _start(corpus, options, init)
     schema, inputs = start.schema, start.schema.select(corpus)
     golds = {}
     for name, old in start.label_sets.items():
@@ -60,8 +65,7 @@ def train(
         )
     else:
         features, items = start.features.extended(inputs)
-    model = TaggerModel(schema, features, {}, start.has_transitions)
-    examples, dev = Examples(corpus.offsets, items, golds, data.example_weights), None
+    model = TaggerModel(schema, features, {}, start.has_transitions, start.dense)
     known = {
         name: list(dict.fromkeys([*known_part(golds[name]).strings, *old]))
         for name, old in start.label_sets.items()
@@ -71,6 +75,12 @@ def train(
     if data.dev:
         check_input(data.dev, model, is_labelled=True)
         labels = _dev_labels(data.dev, schema, known, options.partial)
+    data = data.embedded(schema, trainer)
+    if schema.embeddings and not model.dense:
+        model.dense = DenseFeatures.fit(data.corpus, DENSE_SHARE * items.squared_length)
+    items = with_dense(items, model.dense, data.corpus)
+    examples, dev = Examples(corpus.offsets, items, golds, data.example_weights), None
+    if data.dev:
         dev = Examples(data.dev.offsets, model.items(schema.select(data.dev)), labels)
     jobs = [
         ChainJob(
@@ -87,6 +97,19 @@ def train(
     trained = trainer.side_by_side(jobs)
     model.chains.update(zip((job.columns for job in jobs), trained, strict=True))
     return model.without_unused_features()
+
+
+def starting_schema(corpus: Corpus, options: TaggerOptions, init: TaggerModel | None) -> Schema:
+    return _start(corpus, options, init).schema
+
+
+def _start(corpus: Corpus, options: TaggerOptions, init: TaggerModel | None) -> TaggerModel:
+    if init:
+        check_continued(init.schema, corpus, options)
+        return _continued(init, corpus, options)
+    model = _untrained(corpus, options)
+    model.schema = with_source(model.schema, corpus, options)
+    return model
 
 
 def _untrained(corpus: Corpus, options: TaggerOptions) -> TaggerModel:
@@ -146,7 +169,7 @@ def _continued(init: TaggerModel, corpus: Corpus, options: TaggerOptions) -> Tag
     if corpus.roles.first and old.first not in (None, corpus.roles.first):
         raise DataError(f"{corpus.start}: the columns are not laid out as the {given} model's were")
     schema = replace(old, naming=corpus.naming, targets=tuple(targets))
-    return TaggerModel(schema, init.features, chains, init.has_transitions)
+    return TaggerModel(schema, init.features, chains, init.has_transitions, init.dense)
 
 
 def _dev_labels(
