@@ -43,6 +43,11 @@ def check_reports(reports, settings):
 
 def test_built_in_tasks(slpy, scratch, each, settings):
     flags = [f"--{name.removeprefix('n_')}={value}" for name, value in settings.items()]
+    if settings["solver"] == "crf" and each.task not in ("pos", "seq", "multiclass"):
+        err = slpy(each.task, "train", each.train, "-m", "model", *flags, status=2).err
+        assert "crf is for pos, seq, multiclass" in err
+        assert "read " not in err
+        return
     slpy(each.task, "train", each.train, "-m", "model", *flags)
     scores = json.loads(slpy(each.task, "evaluate", "-m", "model", each.test, "--json").out)
     name, floor = FLOORS[each.task]

@@ -18,6 +18,11 @@ class Listed(slpy.Task):
     def decode_with_loss(self, x, gold, w):
         return max(self.outputs(x), key=lambda y: self.dense(x, y) @ w + self.loss(gold, y))
 
+    def expected_features(self, x, w):
+        vectors = np.array([self.dense(x, y) for y in self.outputs(x)], float)
+        log_partition = np.logaddexp.reduce(vectors @ w)
+        return log_partition, np.exp(vectors @ w - log_partition) @ vectors
+
     def dense(self, x, y):
         return self.features(x, y)
 

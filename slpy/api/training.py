@@ -120,6 +120,7 @@ def _estimator(task: TaskEntry, keywords: dict[str, Any], has_dev: bool) -> Buil
     if "task" in estimator.get_params():
         estimator.set_params(task=task.name)
     settings = estimator._settings(has_dev, strict=True)
+    task.check_solver(settings.solver_name)
     return estimator.set_params(**asdict(settings), config=None)  # which may have been a pipe
 
 

@@ -159,9 +159,8 @@ def tune(
     )
     with printing_notes(estimator.verbose):
         recipe = estimator._part_recipe(corpus, dev is not None, init)
-        grid = _checked_grid(
-            recipe.task.grid if C is None else C, recipe.settings, dev is not None, folds
-        )
+        values = recipe.task.grid_for(recipe.settings.solver_name) if C is None else C
+        grid = _checked_grid(values, recipe.settings, dev is not None, folds)
         tuning = Tuning(None if dev is not None else folds or TUNING_FOLDS)
         corpus, dev = as_unit(corpus, recipe.task.unit), dev and as_unit(dev, recipe.task.unit)
         split = Folds.shuffled(corpus, tuning.folds, recipe.settings.seed) if tuning.folds else None
@@ -197,7 +196,9 @@ def tune_files(
     started = perf_counter()
     how = {name: flags.pop(name) for name in ("folds", "n_jobs", "scheduler")}
     run = TrainingFiles(task, files, flags)
-    _checked_grid(grid, run.estimator._settings(True), bool(run.dev), how["folds"])
+    settings = run.estimator._settings(True)
+    grid = grid or task.grid_for(settings.solver_name)
+    _checked_grid(grid, settings, bool(run.dev), how["folds"])
     run.check_model_output(model)
     corpus, dev = run.read()
     try:

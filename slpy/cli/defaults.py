@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from slpy.learn.objectives import LOG_LOSS
 from slpy.learn.settings import SGD_RATE, Defaults, Settings
 from slpy.tasks.registry import TaskEntry
 
@@ -14,11 +15,11 @@ def solver(shares_processes: bool) -> str:
 
 
 def C(task: TaskEntry) -> str:
-    return _note(task, lambda d: _BY_DATA if d.is_relative else f"{d.C:g}")
+    return _with_crf(task, lambda d: _BY_DATA if d.is_relative else f"{d.C:g}")
 
 
 def tol(task: TaskEntry) -> str:
-    return _note(task, lambda d: "at most " * d.narrows_gap + f"{d.tol:g}" if d.tol else "none")
+    return _with_crf(task, lambda d: "at most " * d.narrows_gap + f"{d.tol:g}" if d.tol else "none")
 
 
 def epochs(task: TaskEntry) -> str:
@@ -30,6 +31,13 @@ def epochs(task: TaskEntry) -> str:
 def learning_rate(task: TaskEntry) -> str:
     others = f"; with SGD, {SGD_RATE:g}"
     return _note(task, lambda d: _BY_DATA if d.is_relative else f"{d.perceptron_rate:g}", others)
+
+
+def _with_crf(task: TaskEntry, show: Callable[[Defaults], str]) -> str:
+    if "crf" not in task.solvers:
+        return _note(task, show)
+    crf = _by_case(task, lambda d: show(d.under(LOG_LOSS)))
+    return _note(task, show, f"; with crf, {crf}" * (crf != _by_case(task, show)))
 
 
 def _note(task: TaskEntry, show: Callable[[Defaults], str], others: str = "") -> str:

@@ -72,9 +72,11 @@ def folds(default: int) -> Flag:
     return _value("--folds", metavar="K", help=help, type=_Whole(2))
 
 
-def grid(default: tuple[float, ...]) -> Flag:
-    help = f"A value to try; repeat it.  [default: {', '.join(map(str, default))}]"
-    return _value("-C", "grid", metavar="X", help=help, type=float, multiple=True, default=default)
+def grid(task: TaskEntry) -> Flag:
+    usual, crf = (", ".join(map(str, task.grid_for(solver))) for solver in ("dcd", "crf"))
+    others = f"; with crf, {crf}" * ("crf" in task.solvers)
+    help = f"A value to try; repeat it.  [default: {usual}{others}]"
+    return _value("-C", "grid", metavar="X", help=help, type=float, multiple=True)
 
 
 def output_format(task: TaskEntry | None = None, **more: Any) -> Flag:

@@ -119,6 +119,11 @@ class TextFeatures:
         grown = type(self)(self.sizes, weighting, alphabet, vocabulary, scales[is_kept])
         return grown, grown._weighted(offsets, ids, counts)
 
+    def unaware_of(self, is_unknown: Mask) -> Self:
+        """As if these n-grams were not in the vocabulary: they add nothing to a text's length."""
+        scales = np.where(is_unknown, np.float32(1e-6), self.scales)
+        return type(self)(self.sizes, self.weighting, self.alphabet, self.vocabulary, scales)
+
     def name(self, feature: int) -> str:
         """The n-gram, with `…` where a word goes on."""
         names, starts = self._lines

@@ -12,6 +12,9 @@ from slpy.data.labels import label_key
 from slpy.io.lines import split_line
 from slpy.io.source import read_lines
 
+# In place of a label: any.
+ANY = "*"
+
 _TRAILING_COMMENT = re.compile(r"(?<=[0-9.])[ \t]+#.*")
 
 
@@ -24,7 +27,7 @@ def read_costs(path: FilePath, encoding: str = "utf-8") -> dict[tuple[str, str],
         where = f"{os.fspath(path)}:{number}"
         gold, predicted, cost = _parse_line(line, where)
         pair = label_key(gold), label_key(predicted)
-        if cost and pair[0] == pair[1]:
+        if cost and pair[0] == pair[1] != ANY:
             raise DataError(f"{where}: a cost on the correct label {quote(gold)}; it must be 0")
         if costs.setdefault(pair, cost) != cost:
             raise DataError(

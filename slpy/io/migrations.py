@@ -25,6 +25,10 @@ def _version_1_to_2(state: dict[str, Any]) -> None:
                 part.update(lowest=-1e30, highest=1e30, linear_within=1e30)
             else:
                 part["weighting"] = {"repeats": 0.0, "phrase": 1.0, "piece": 0.5, "fewest_texts": 1}
+    if state["task"] == "multiclass":
+        model["costs"].update(has_wildcard=False, other_answers=[])
+        # The SVM's margin of 1 is typically worth about so many nats.
+        model.update(calibration={"scale": 4.0}, weighs_costs=False)
     if state["task"] != "custom":
         model["schema"] = _schema_of_version_1(state["task"], state["format"], model)
     if state["task"] in ("pos", "seq"):

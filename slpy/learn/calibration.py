@@ -42,16 +42,19 @@ class Calibration:
         usable = margins[np.isfinite(margins) & (margins > 0)]
         return cls._within(sharpness / float(np.median(usable))) if len(usable) else cls()
 
-    def fitted(self, confidences: Callable[[Self], Doubles], is_right: Mask) -> Self:
+    def fitted(
+        self, confidences: Callable[[Self], Doubles], is_right: Mask, weights: Doubles | None = None
+    ) -> Self:
         """The calibration, near this one, with the least log loss on held-out answers.
 
         confidences: gives each answer's probability under a calibration. It is called 14 times.
+        weights: how much each answer counts beside the others.
         """
 
         def loss(shift: float) -> float:
             found = confidences(self._within(self.scale * math.exp(shift)))
             likelihood = np.where(is_right, found, 1 - found).clip(0, 1) + _SUREST
-            return _PULL * shift**2 - float(np.log(likelihood).sum())
+            return _PULL * shift**2 - len(found) * float(np.average(np.log(likelihood), 0, weights))
 
         return self._within(self.scale * math.exp(_minimum(loss))) if len(is_right) else self
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from slpy.base.errors import DataError, UsageError
 from slpy.base.wording import flag
-from slpy.learn.settings import SOLVERS, Settings
+from slpy.learn.settings import SOLVERS, MeanC, Settings
 
 
 class Config(NamedTuple):
@@ -42,11 +42,13 @@ _SWITCH = _Kind(lambda text: {"true": True, "false": False}[text.lower()], "true
 
 _MODEL, _SVM_SOLVER = "LEARNING_MODEL", "L2_LOSS_SSVM_SOLVER_TYPE"
 _L1_SOLVER = "L1_LOSS_SSVM_SOLVER_TYPE"
+# It is "sgd" too, but its step is twice the hinge's gradient, which doubles its C.
+_L1_SVM = "l1-sgd"
 _KEYS = {
     _MODEL: _choice(
         {
             "L2LossSSVM": None,
-            "L1LossSSVM": "sgd",
+            "L1LossSSVM": _L1_SVM,
             "Pegasos": "sgd",
             "StructuredPerceptron": "perceptron",
             "StructuredPerceptronIPM": "perceptron-ipm",
@@ -96,12 +98,13 @@ _PROPERTY = re.compile(r"([^\s=:]*)\s*[=:]?\s*(.*)")
 def read_config(path: str | PathLike[str], solver: str | None = None) -> Config:
     """The settings that the file stands for. `solver`, if given, overrides the file's."""
     values = dict(_properties(path))
-    chosen = solver or values.get(_MODEL) or values.get(_SVM_SOLVER, "demi-dcd")
+    named = values.get(_MODEL) or values.get(_SVM_SOLVER, "demi-dcd")
+    chosen = solver or ("sgd" if named == _L1_SVM else named)
     used = _keys_used_by(Settings(solver=chosen).solver_name)
     settings: dict[str, Any] = {
         _COUNTERPARTS[key].setting: values.get(key, _COUNTERPARTS[key].default) for key in used
     }
-    is_l1 = values.get(_MODEL) == "sgd"  # L1LossSSVM and Pegasos both have the plain hinge
+    is_l1 = values.get(_MODEL) in ("sgd", _L1_SVM)  # Pegasos has the plain hinge too
     if is_l1 and "slack" in SOLVERS[chosen].options:
         settings["slack"] = "l1"
 
@@ -112,14 +115,12 @@ def read_config(path: str | PathLike[str], solver: str | None = None) -> Config:
     for key in filter(unused.__contains__, values):
         reasons.setdefault(_why_unused(key, chosen), []).append(key)
     notes = [f"{path}: ignored {', '.join(keys)}: {reason}" for reason, keys in reasons.items()]
-    if "C" in settings and (values.get(_MODEL) or values.get(_SVM_SOLVER)) == "sgd":
-        notes.append(
-            f"{path}: IllinoisSL's SGD and Pegasos apply C to the mean loss, and slpy to the sum;"
-            f" to regularise as they do, divide {flag('C')} by the number of examples"
-        )
-
-    given = {"solver": chosen, **settings}
-    return Config(Settings(**given), " ".join(flag(*item) for item in given.items()), notes)
+    shown = given = {"solver": chosen, **settings}
+    if "C" in settings and named in ("sgd", _L1_SVM):
+        C = MeanC(settings["C"] * (2 if named == _L1_SVM else 1))
+        given, shown = given | {"C": C}, given | {"C": f"{C:g}/n"}
+        notes.append(f"{path}: its C is for the mean loss, and n is the number of examples")
+    return Config(Settings(**given), " ".join(flag(*item) for item in shown.items()), notes)
 
 
 def _keys_used_by(solver: str) -> list[str]:

@@ -29,5 +29,10 @@ SVM = Objective(
     needs="decodes_with_loss",
     if_lacking="the task's decode_with_loss; define it, or use solver='perceptron'",
 )
+LOG_LOSS = Objective(
+    frozenset({"C", "tol"}),
+    needs="has_marginals",
+    if_lacking="the task's expected_features; define it, or use another solver",
+)
 # The perceptrons only correct mistakes, and have no value to report.
 MISTAKES = Objective(frozenset())

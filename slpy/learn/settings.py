@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from slpy.base.errors import UsageError
 from slpy.base.wording import flag
-from slpy.learn.objectives import MISTAKES, SVM, Objective
+from slpy.learn.objectives import LOG_LOSS, MISTAKES, SVM, Objective
 
 if TYPE_CHECKING:
     from slpy.base.arrays import Doubles
@@ -43,10 +43,15 @@ SOLVERS = {
         "perceptron_ipm:MixedPerceptron", MISTAKES, is_online=True, is_parallel=True
     ),
     "sgd": SolverEntry("sgd:Sgd", SVM, is_online=True),
+    "crf": SolverEntry("crf:Crf", LOG_LOSS, is_parallel=True),
 }
 _SOLVER_OPTIONS = frozenset().union(*(entry.options for entry in SOLVERS.values()))
 SLACKS = ("l2", "l1")
 SGD_RATE = 1.0
+
+
+class MeanC(float):
+    """A C that weighs the mean of the examples' penalties. Training divides it by their number."""
 
 
 class Losses(NamedTuple):
@@ -69,11 +74,20 @@ class Defaults:
     # For the perceptrons and SGD, which seldom stop by themselves.
     online_epochs: int = 10
     perceptron_rate: float = 0.1
+    # The log loss has no margin, and wants a larger C than the SVM's; and the gap that suits it.
+    crf_C_factor: float = 1
+    crf_tol: float = 0.01
     # Whether training multiplies C and the perceptron's rate by factors that the data sets.
     is_relative: bool = False
     # Whether `tol` is a ceiling, which is lowered to suit the `losses` that training fills in.
     narrows_gap: bool = False
     losses: Losses | None = None
+
+    def under(self, objective: Objective) -> "Defaults":
+        if objective is not LOG_LOSS:
+            return self
+        C = float(f"{self.C * self.crf_C_factor:.3g}")
+        return replace(self, C=C, tol=self.crf_tol, narrows_gap=False)
 
     def passes(self, is_online: bool, has_own_tol: bool = False) -> int:
         """A gap that the user or the losses narrow is given ten times the usual passes."""
@@ -115,6 +129,8 @@ class Settings:
         kinds = {"C": float, "slack": str, "tol": float, "epochs": int, "learning_rate": float}
         given = {name: getattr(self, name) for name in kinds}
         found = {name: kinds[name](x) for name, x in given.items() if x is not None}
+        if isinstance(self.C, MeanC):  # the reports have what it came to
+            del found["C"]
         return found | {"seed": int(self.seed)}
 
     def without_effect(self) -> list[str]:

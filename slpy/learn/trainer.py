@@ -17,7 +17,7 @@ from slpy.base.messages import warn
 from slpy.learn.reports import Observer as Observer
 from slpy.learn.reports import PassReport, ProblemReport, plain
 from slpy.learn.reports import Report as Report
-from slpy.learn.settings import SGD_RATE, Defaults, Settings
+from slpy.learn.settings import SGD_RATE, Defaults, MeanC, Settings
 from slpy.learn.side_by_side import SideBySide
 from slpy.learn.solvers.base import Objectives, Setup, Solver
 from slpy.learn.stopping import StoppingRule
@@ -71,6 +71,7 @@ class Trainer:
 
         `rounds` above 1 alternates solving with `problem.complete`, for latent outputs.
         """
+        defaults = defaults.under(self.settings.solver_entry.objective)
         setup = self._set_up(problem, defaults, prior, example_weights)
         if self.interrupted or not problem.n_examples:
             return setup.starting_weights()
@@ -123,12 +124,13 @@ class Trainer:
             raise ValueError("the prior or the example weights do not fit the problem")
         processes = process_count(settings.n_jobs) if entry.is_parallel else 1
         rate = SGD_RATE if objective.is_regularised else defaults.perceptron_rate
+        n_counted = max(1, int(np.count_nonzero(weights)))
         return Setup(
             problem,
-            C=float(settings.C or defaults.C),
+            C=float(settings.C or defaults.C) / (n_counted if isinstance(settings.C, MeanC) else 1),
             squared_slack=settings.slack != "l1",
             learning_rate=float(settings.learning_rate or rate),
-            processes=max(1, min(processes, int(np.count_nonzero(weights)))),
+            processes=min(processes, n_counted),
             seed=int(settings.seed),
             example_weights=weights,
             prior=prior,

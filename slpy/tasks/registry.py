@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from slpy.base.errors import UsageError
+from slpy.base.wording import flag
 from slpy.data.kinds import LABEL, Annotation, Unit
 from slpy.io.registry import FORMATS, OUTPUT_FORMATS, TABLE, formats_for
 from slpy.learn.settings import SOLVERS
@@ -65,6 +66,17 @@ class TaskEntry:
     def solvers(self) -> list[str]:
         return [name for name, x in SOLVERS.items() if x.objective.needs in (None, *self.offers)]
 
+    def grid_for(self, solver: str) -> tuple[float, ...]:
+        return CRF_GRID if solver == "crf" else self.grid
+
+    def check_solver(self, solver: str) -> None:
+        if solver not in self.solvers:
+            able = [task.name for task in TASKS.values() if solver in task.solvers]
+            raise UsageError(
+                f"{flag('solver', solver)} is for {', '.join(able)}; {self.name} takes"
+                f" {', '.join(self.solvers)}"
+            )
+
     @property
     def output_formats(self) -> list[str]:
         if self.unit in (Unit.EXAMPLE, Unit.LIST):
@@ -74,8 +86,12 @@ class TaskEntry:
 
 TUNING_FOLDS = 5
 JACKKNIFE_FOLDS = 10
+# The log loss wants a larger C than the SVM.
+CRF_GRID = (0.1, 0.3, 1, 3, 10, 30, 100)
 # The best C varies widely with the number of features and the noise.
 _WIDE_GRID = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
+
+_WITH_MARGINALS = (*TaskEntry.offers, "has_marginals")
 
 _ENTRIES = (
     TaskEntry(
@@ -110,6 +126,7 @@ _ENTRIES = (
         Unit.SENTENCE,
         "conllu",
         commands=(*TaskEntry.commands, "jackknife"),
+        offers=_WITH_MARGINALS,
         answer_column="xpos",
     ),
     TaskEntry(
@@ -120,6 +137,7 @@ _ENTRIES = (
         SeqOptions,
         Unit.SENTENCE,
         "txt",
+        offers=_WITH_MARGINALS,
         malt_tab=False,
         outputs={"text": "columns", "raw": "columns", "raw-lines": "columns"},
     ),
@@ -155,6 +173,7 @@ _ENTRIES = (
         ClassifierOptions,
         Unit.EXAMPLE,
         "tsv",
+        offers=_WITH_MARGINALS,
         grid=_WIDE_GRID,
     ),
     TaskEntry(

@@ -22,6 +22,9 @@ class Recipe:
     options: Options
     init: Model[Any] | None = None
 
+    def __post_init__(self) -> None:
+        self.task.check_solver(self.settings.solver_name)
+
     def train(
         self, data: TrainingData, observer: Observer | None = None, survive_interrupt: bool = False
     ) -> Model[Any]:

@@ -2,10 +2,11 @@ import re
 
 import pytest
 
-from slpy import DataError, UsageError
+from slpy import DataError, StructuredModel, UsageError, load, read
 from slpy.base.wording import in_shell
 from slpy.learn.illinois_config import read_config
 from slpy.learn.settings import Settings
+from tests.toy import Choice, choices
 
 
 @pytest.fixture
@@ -104,18 +105,29 @@ def test_a_missing_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "slack"),
+    ("content", "slack", "C"),
     [
-        ("L2_LOSS_SSVM_SOLVER_TYPE = SGDSolver", None),
-        ("LEARNING_MODEL = L1LossSSVM\nL1_LOSS_SSVM_SOLVER_TYPE = SGDSolver", "l1"),
-        ("LEARNING_MODEL = L1LossSSVM\nL2_LOSS_SSVM_SOLVER_TYPE = DCDSolver", "l1"),
-        ("LEARNING_MODEL = Pegasos\nPEGASOS_PERFORM_WEIGHT_VECTOR_PROJECTION = true", "l1"),
-        ("LEARNING_MODEL = \\\n    Peg\\u0061sos", "l1"),
+        ("L2_LOSS_SSVM_SOLVER_TYPE = SGDSolver", None, 1),
+        ("LEARNING_MODEL = L1LossSSVM\nL1_LOSS_SSVM_SOLVER_TYPE = SGDSolver", "l1", 2),
+        ("LEARNING_MODEL = L1LossSSVM\nL2_LOSS_SSVM_SOLVER_TYPE = DCDSolver", "l1", 2),
+        ("LEARNING_MODEL = Pegasos\nPEGASOS_PERFORM_WEIGHT_VECTOR_PROJECTION = true", "l1", 1),
+        ("LEARNING_MODEL = \\\n    Peg\\u0061sos", "l1", 1),
     ],
 )
-def test_the_sgd_learners(write, content, slack):
+def test_the_sgd_learners(write, content, slack, C):
     config = read_config(write(content))
-    assert config.settings == Settings("sgd", C=1.0, slack=slack, epochs=250)
+    assert config.settings == Settings("sgd", C=C, slack=slack, epochs=250)
     assert "the mean loss" in config.notes[-1]
     assert read_config(write(content), "dcd").settings.slack == slack
     assert read_config(write(content), "perceptron").settings.slack is None
+
+
+def test_a_C_for_the_mean_loss_is_converted(write, slpy, samples, tmp_path):
+    path, data = write("LEARNING_MODEL = Pegasos\nC_FOR_STRUCTURE = 6\nMAX_NUM_ITER=5"), choices(12)
+    converted = StructuredModel(Choice(), config=path).fit(*data)
+    by_hand = StructuredModel(Choice(), solver="sgd", slack="l1", C=0.5, epochs=5).fit(*data)
+    assert converted.coef_.tolist() == by_hand.coef_.tolist()
+    assert StructuredModel(Choice(), config=path, C=6).fit(*data).training_[0]["C"] == 6
+    train, model = samples / "topics.train.tsv", tmp_path / "model"
+    slpy("multiclass", "train", train, "-m", model, "--config", path)
+    assert pytest.approx(6 / len(read(train))) == load(model).C

@@ -1,5 +1,5 @@
 from slpy._ext.base.system import Heartbeat
-from slpy._ext.learn.working_sets import WorkingSets
+from slpy._ext.learn.weight_copy import WeightCopy
 from slpy.base.arrays import Offsets
 
 PROGRESS_COUNTERS: int
@@ -9,5 +9,5 @@ class Rounds:
     @property
     def replay_seconds(self) -> float: ...
     def __init__(
-        self, sets: WorkingSets, progress: Offsets, heartbeat: Heartbeat, in_lockstep: bool
+        self, sets: WeightCopy, progress: Offsets, heartbeat: Heartbeat, in_lockstep: bool
     ) -> None: ...

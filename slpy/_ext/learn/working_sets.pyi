@@ -1,11 +1,8 @@
-from slpy._ext.learn.step_log import StepLog
+from slpy._ext.learn.weight_copy import WeightCopy
 from slpy._ext.problems.problem import Problem
 from slpy.base.arrays import Doubles, Floats, Ids
 
-class WorkingSets:
-    log: StepLog | None
-    @property
-    def damping(self) -> float: ...
+class WorkingSets(WeightCopy):
     def __init__(
         self, problem: Problem, w: Floats, costs: Doubles, squared_slack: bool
     ) -> None: ...

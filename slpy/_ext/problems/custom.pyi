@@ -10,6 +10,7 @@ class CustomProblem(Problem):
         n_weights: int,
         exact: bool,
         decodes_with_loss: bool,
+        has_marginals: bool,
     ) -> None: ...
 
 def first_bad_term(indices: Offsets, values: Doubles, n_features: int, largest: float) -> int: ...

@@ -24,9 +24,9 @@ ModelType = TypeVar("ModelType", bound=StoredModel)
 class Estimator(MetadataRouting, Generic[ModelType]):
     """Every estimator takes these keywords. None leaves a value to the task.
 
-    solver: dcd, sharded-dcd, demi-dcd, parallel-dcd, perceptron, perceptron-ipm or sgd. By default
-        dcd, or sharded-dcd when `n_jobs` is not 1.
-    C, slack: the SVM's trade-off, and its penalty, "l2" or "l1".
+    solver: dcd, sharded-dcd, demi-dcd, parallel-dcd, perceptron, perceptron-ipm, sgd or crf. By
+        default dcd, or sharded-dcd when `n_jobs` is not 1.
+    C, slack: the trade-off between fit and small weights, and the SVM's penalty, "l2" or "l1".
     tol: stop at this relative duality gap.
     epochs: at most this many decoding passes.
     learning_rate: for the perceptrons and SGD.
@@ -132,7 +132,7 @@ class Estimator(MetadataRouting, Generic[ModelType]):
 
     @property
     def primal_(self) -> float | None:
-        """The SVM's objective on the last problem solved; None for a perceptron."""
+        """The objective on the last problem solved; None for a perceptron."""
         return self.training_[-1].get("primal")
 
     @property

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from slpy.base.errors import DataError
 from slpy.base.wording import FOR_SEVERAL_LABELS
-from slpy.data.column import Column
+from slpy.data.column import BLANK, Column
 from slpy.data.from_python.arguments import array_if_offered, checked_list
 from slpy.tasks.multiclass.labels import LABEL_TYPES
 
@@ -25,9 +25,13 @@ class Spelling:
         label = _plain(label)
         return self._texts[label] if label in self._texts else normalize("NFC", str(label))
 
-    def column(self, y: Any) -> Column:
+    def column(self, y: Any, partial: bool = False) -> Column:
         """The labels' texts, which are known from here on."""
         given = _label_list(y)
+        if partial:
+            given = [
+                BLANK if np.ndim(label) == 0 and _is_missing(label) else label for label in given
+            ]
         try:
             texts = {label: self.text_of(label) for label in dict.fromkeys(given)}
         except TypeError as error:
@@ -39,7 +43,7 @@ class Spelling:
             if _is_missing(label):
                 raise DataError(
                     f"y holds {text}, and None, NaN and inf are no classes; leave out the examples"
-                    " that have no label"
+                    " that have no label, or give partial=True"
                 )
             if (other := spelled.setdefault(text, label)) is not label:
                 raise DataError(f"the labels {other!r} and {label!r} are spelled alike; keep one")

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from slpy.api.estimators.built_in import BuiltIn
 from slpy.api.estimators.class_labels import Spelling, array_of, common_type
-from slpy.base.arrays import Floats
-from slpy.base.errors import UsageError
+from slpy.base.arrays import Doubles, Floats
+from slpy.base.errors import DataError, UsageError
 from slpy.base.paths import FilePath
 from slpy.data.corpus import Corpus
 from slpy.data.from_python.arguments import (
@@ -24,8 +24,9 @@ from slpy.data.from_python.arguments import (
 from slpy.data.from_python.examples import example_corpus
 from slpy.data.kinds import LABEL, Naming
 from slpy.data.labels import label_key, respelled
+from slpy.io.costs import ANY
 from slpy.tasks.base import TrainingData
-from slpy.tasks.multiclass.columns import gold_labels
+from slpy.tasks.multiclass.columns import UNLABELLED, gold_labels
 from slpy.tasks.multiclass.costs import Pairs
 from slpy.tasks.multiclass.labels import is_whole, typed_labels
 from slpy.tasks.multiclass.model import ClassifierModel
@@ -39,11 +40,13 @@ class Classifier(BuiltIn[ClassifierModel]):
     a list of texts, or a table's rows as dicts.
 
     costs: `{(gold, predicted): cost}`, or the path of a cost file. Other mistakes cost 1.
+        "*" stands for any label, and `{("*", "human"): 0.2}` adds an answer that no example has.
     target, use: a table's column of labels, and the columns to read.
     categories: the table's columns whose cells are codes, not amounts or text.
     no_scale: use the values of feature vectors as they are, for the textbook objective.
     encoder, encoder_layer: a pretrained encoder, by its name on Hugging Face or its folder, whose
         vectors become features; and the layer to read.
+    partial: pass over the examples whose label is None, NaN, "_" or empty.
     The other keywords are those of every `Estimator`.
     """
 
@@ -61,6 +64,7 @@ class Classifier(BuiltIn[ClassifierModel]):
         no_scale: bool = False,
         encoder: FilePath | None = None,
         encoder_layer: int | None = None,
+        partial: bool = False,
         **settings: Any,
     ) -> None:
         super().__init__(**settings)
@@ -71,15 +75,22 @@ class Classifier(BuiltIn[ClassifierModel]):
         self.no_scale = no_scale
         self.encoder = encoder
         self.encoder_layer = encoder_layer
+        self.partial = partial
 
     def predict(self, X: Any, *, nbest: int | None = None) -> Any:
         """An array of labels. With `nbest`, for each example so many (label, score) pairs."""
         corpus = self._checked(X)
+        answers = self._labels + self._other_answers()
         if nbest is None:
-            return array_of(self._labels)[self._model.predict(corpus)[LABEL].ids]
-        typed = dict(zip(self._model.labels, self._labels, strict=True))
+            return array_of(answers)[self._model.predict(corpus)[LABEL].ids]
+        typed = dict(zip(self._model.answers, answers, strict=True))
         lists = self._nbest(corpus, nbest)
         return [[one._replace(labels=typed[one.labels]) for one in found] for found in lists]
+
+    def predict_proba(self, X: Any) -> Doubles:
+        """[example, class] in the order of `classes_`: how likely each is to be the gold label."""
+        corpus = self._checked(X)
+        return self._model.probabilities(corpus)[:, self._order()]
 
     def decision_function(self, X: Any) -> Floats:
         """[example, class] in the order of `classes_`.
@@ -97,12 +108,19 @@ class Classifier(BuiltIn[ClassifierModel]):
         model, corpus = self._model, self._checked(X)
         corpus.check_not_empty("score")
         if y is None and as_corpus(X) is not None:
-            gold = gold_labels(corpus, model.target)
+            name = model.target if corpus.naming is Naming.HEADER else LABEL
+            is_partial = self.partial and name in corpus.columns
+            gold = corpus.columns[name] if is_partial else gold_labels(corpus, model.target)
         else:
-            gold = Spelling(self._labels, model.labels).column(y)
+            gold = Spelling(self._labels, model.labels).column(y, self.partial)
         check_same_length(corpus.n_rows, len(gold.ids))
         gold_ids = respelled(gold, model.labels, corpus).ids_in(model.labels)
         weights = checked_weights(sample_weight, corpus.n_rows)
+        if self.partial:
+            is_missing = gold.matches(UNLABELLED.__contains__)
+            weights = np.where(is_missing, 0.0, 1.0 if weights is None else weights)
+            if not weights.any():
+                raise DataError(f"{corpus.start}: no example has a label")
         return float(np.average(gold_ids == model.predict(corpus)[LABEL].ids, weights=weights))
 
     @property
@@ -158,7 +176,7 @@ class Classifier(BuiltIn[ClassifierModel]):
         target = str(self.target or (init._model.target if init else LABEL))
 
         def labelled(corpus: Corpus, y: Any) -> Corpus:
-            labels = self._spelling.column(y)
+            labels = self._spelling.column(y, self.partial)
             check_same_length(corpus.n_rows, len(labels.ids))
             return corpus.with_columns(
                 {target if corpus.naming is Naming.HEADER else LABEL: labels}
@@ -175,6 +193,12 @@ class Classifier(BuiltIn[ClassifierModel]):
 
     def _training_options(self, task: TaskEntry) -> dict[str, Any]:
         return super()._training_options(task) | {"costs": self._costs()}
+
+    def _other_answers(self) -> list[Any]:
+        """Among whole numbers, a whole number is one too."""
+        are_whole = {*map(type, self._labels)} == {int}
+        texts = self._model.costs.other_answers
+        return [int(text) if are_whole and is_whole(text) else text for text in texts]
 
     def _order(self) -> list[int]:
         order = list(range(len(self._labels)))
@@ -194,7 +218,7 @@ class Classifier(BuiltIn[ClassifierModel]):
             if not (isinstance(cost, Real) and cost >= 0):
                 raise UsageError(f"the cost of {pair!r} must be 0 or more, not {cost!r}")
             gold, predicted = (label_key(self._spelling.text_of(label)) for label in pair)
-            if cost and gold == predicted:
+            if cost and gold == predicted != ANY:
                 raise UsageError(f"the cost of {pair!r} must be 0, since it is no mistake")
             if pairs.setdefault((gold, predicted), float(cost)) != cost:
                 raise UsageError(f"costs has two values for {pair!r}")

@@ -13,7 +13,7 @@ def for_task(task: TaskEntry) -> click.Command:
     @command(
         flags.FILES,
         flags.model("Write the model with the best C here."),
-        flags.grid(task.grid),
+        flags.grid(task),
         flags.folds(TUNING_FOLDS),
         *flags.HELD_OUT,
         flags.JSON,

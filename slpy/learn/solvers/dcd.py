@@ -27,10 +27,13 @@ ROUNDING_MATTERS_BELOW = 0.01
 class Dcd(Solver):
     """One process, with one shard that holds every example."""
 
+    shard_type: type[Shard] = Shard
+
     def __init__(self, setup: Setup, on_heartbeat: Callable[[], None]) -> None:
         super().__init__(setup, on_heartbeat)
         self.w = self.starting_weights()
-        self.shard = Shard(setup, self.examples.copy(), self.w, self.shuffler, self.heartbeat)
+        examples = self.examples.copy()
+        self.shard = self.shard_type(setup, examples, self.w, self.shuffler, self.heartbeat)
         self.passes = 0
         # primal - dual, as of the last decoding.
         self.excess = 0.0
@@ -96,4 +99,4 @@ class Dcd(Solver):
         prior = self.setup.prior
         total = np.zeros(len(self.w)) if prior is None else prior.astype(np.float64)
         self.shard.sets.add_support(total, self.examples)
-        self.w[:] = total
+        self.shard.take_weights(total)

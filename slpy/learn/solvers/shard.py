@@ -5,7 +5,7 @@ import numpy as np
 from slpy._ext.base.system import Heartbeat, Shuffler
 from slpy._ext.learn.dual_learner import DualLearner, squared_distance
 from slpy._ext.learn.working_sets import WorkingSets
-from slpy.base.arrays import Floats, Ids
+from slpy.base.arrays import Doubles, Floats, Ids
 from slpy.learn.solvers.base import Setup
 from slpy.learn.solvers.decoder_pool import lone_queue
 
@@ -22,11 +22,13 @@ class Shard:
     ) -> None:
         self.setup, self.examples, self.w = setup, examples, w
         self.shuffler, self.heartbeat = shuffler, heartbeat
-        costs = setup.C * setup.example_weights
-        self.sets = WorkingSets(setup.problem, w, costs, setup.squared_slack)
-        self.learner = DualLearner(self.sets, shuffler, heartbeat)
+        self._start(setup.C * setup.example_weights)
         # The weights whose squares this shard adds up.
         self.own_weights = slice(None)
+
+    def _start(self, costs: Doubles) -> None:
+        self.sets = WorkingSets(self.setup.problem, self.w, costs, self.setup.squared_slack)
+        self.learner = DualLearner(self.sets, self.shuffler, self.heartbeat)
 
     def learn(self) -> float:
         """Decode each example and step on it. Return the gap that was seen on the way."""
@@ -44,6 +46,10 @@ class Shard:
         """Decode each example under fixed weights."""
         self.learner.collect(lone_queue(self.setup.problem, self.examples, self.heartbeat))
         return self.learner.gap
+
+    def take_weights(self, total: Doubles) -> None:
+        """The prior and every shard's support, summed afresh."""
+        self.w[:] = total
 
     def dual(self) -> float:
         """Without the constant that a prior adds."""

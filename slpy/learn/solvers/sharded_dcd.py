@@ -55,7 +55,7 @@ class LinkedShard(Shard):
         self.sets.add_support(self._exact_weights.array, self.examples)
 
     def take_exact_weights(self) -> None:
-        self.w[:] = self._exact_weights.array
+        self.take_weights(self._exact_weights.array)
 
     def dump(self) -> _Dump:
         return {example: self.sets.dump(example) for example in self.examples.tolist()}
@@ -77,26 +77,32 @@ class _Group:
     # float64 [weight], in which the weights are summed afresh. Until then it is not touched.
     exact_weights: SharedArray
     in_lockstep: bool
+    shard_type: type[LinkedShard]
     _shard: LinkedShard | None = field(default=None, init=False)
 
     def __call__(self, number: int, method: str, *arguments: Any) -> Any:
         if self._shard is None:
             w = self.setup.starting_weights()
-            self._shard = LinkedShard(self, number, w, Heartbeat(lambda: None))
+            self._shard = self.shard_type(self, number, w, Heartbeat(lambda: None))
         return getattr(self._shard, method)(*arguments)
 
 
 class ShardedDcd(Dcd):
     """This process has shard 0, and worker k has shard k + 1."""
 
+    linked_shard_type: type[LinkedShard] = LinkedShard
     # For measuring and testing many processes on few cores; see Rounds.
     in_lockstep = False
 
     def run_pass(self) -> Objectives:
+        self.deal_out()
+        return super().run_pass()
+
+    def deal_out(self) -> None:
+        """Start the workers, unless they run already or none is wanted."""
         if self.setup.processes > 1 and self.workers is None:
             self._dealt = self.shuffled_examples().copy()
             self._start_workers()
-        return super().run_pass()
 
     def _start_workers(self) -> None:
         count = self.setup.processes
@@ -107,9 +113,10 @@ class ShardedDcd(Dcd):
             SharedArray((count, PROGRESS_COUNTERS), np.int64),
             SharedArray(len(self.w), np.float64),
             self.in_lockstep,
+            self.linked_shard_type,
         )
         self.workers = Workers(count - 1, self._group)
-        self.shard = LinkedShard(self._group, 0, self.w, self.heartbeat)
+        self.shard = self.linked_shard_type(self._group, 0, self.w, self.heartbeat)
 
     def on_shards(self, method: str, *arguments: Any) -> list[Any]:
         if self.workers is None:

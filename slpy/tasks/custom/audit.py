@@ -35,6 +35,8 @@ def audit(task: CheckedTask, inputs: list[Any], outputs: list[Any]) -> None:
             for method in "decode", "complete":
                 if task.exact and (miss := trials.miss(method)):
                     raise TaskError(miss)
+            if task.exact and task.has_marginals:
+                _check_expectation(task, x, y, np.roll(noise, number))
         heeds_loss = heeds_loss or trials.heeds_loss()
         if not first_miss and (miss := trials.miss("decode_with_loss")):
             first_miss = f"example {number}: {miss}"
@@ -45,6 +47,22 @@ def audit(task: CheckedTask, inputs: list[Any], outputs: list[Any]) -> None:
             "decode_with_loss ignores the loss: it always answered as decode did, but must"
             " maximise w . features + loss(gold, y)"
         )
+
+
+def _check_expectation(task: CheckedTask, x: Any, y: Any, noise: Floats) -> None:
+    """log Z is at least any output's score. It is convex, and the mean is its gradient."""
+    for scale in _SCALES[1:]:
+        w = noise * np.float32(scale)
+        log_partition, mean = task.expected_features(x, w)
+        best = task.decode(x, y, w).features
+        rounding = 1e-4 * (1 + abs(log_partition) + mean.magnitude(w))
+        if (lead := best.dot(w) - log_partition) > rounding:
+            raise TaskError(f"expected_features gave a log Z {lead:.4g} below one output's score")
+        for step in 0.3, -0.3, 0.03, -0.03:
+            near = w + np.float32(step) * np.roll(noise, 1)
+            promised = log_partition + mean.dot(near) - mean.dot(w)
+            if task.expected_features(x, near)[0] < promised - rounding:
+                raise TaskError("expected_features gave a mean that is not the gradient of log Z")
 
 
 class _Trials:

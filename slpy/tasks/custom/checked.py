@@ -1,5 +1,6 @@
 """Calls into a user's task. Whatever comes back is checked here, before anything relies on it."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral, Real
@@ -46,6 +47,7 @@ class CheckedTask:
         self.n_features = int(size)
         self.exact = not task.approximate
         self.decodes_with_loss = _overrides(task, "decode_with_loss")
+        self.has_marginals = _overrides(task, "expected_features")
         self.is_latent = _overrides(task, "complete")
 
     @property
@@ -67,6 +69,16 @@ class CheckedTask:
 
     def decode_with_loss(self, x: Any, gold: Any, w: Floats) -> FeaturedOutput:
         return self._output(x, gold, self.task.decode_with_loss(x, gold, read_only(w)))
+
+    def expected_features(self, x: Any, w: Floats) -> tuple[float, Vector]:
+        found = self.task.expected_features(x, read_only(w))
+        is_pair = isinstance(found, tuple) and len(found) == 2
+        if not (is_pair and isinstance(found[0], _NUMBERS) and math.isfinite(found[0])):
+            raise TaskError(
+                f"expected_features returned {found!r:.60}, and must return a finite log Z and a"
+                " vector"
+            )
+        return float(found[0]), checked_vector(found[1], self.n_features)
 
     def complete(self, x: Any, gold: Any, w: Floats) -> FeaturedOutput:
         output = self._output(x, gold, self.task.complete(x, gold, read_only(w)))

@@ -25,7 +25,7 @@ class Examples:
     def problem(self) -> CustomProblem:
         task = self.task
         sizes = len(self.inputs), task.n_features
-        return CustomProblem(self, *sizes, task.exact, task.decodes_with_loss)
+        return CustomProblem(self, *sizes, task.exact, task.decodes_with_loss, task.has_marginals)
 
     def decode(
         self, number: int, weights: ArrayLike, loss_scale: float
@@ -39,6 +39,13 @@ class Examples:
             else:
                 output = self.task.decode(x, gold.y, w)
         return output.loss, gold.features, output.features
+
+    def infer(self, number: int, weights: ArrayLike) -> tuple[float, float, Vector, Vector]:
+        """The log loss, the entropy, the gold output's features, and the mean of all outputs'."""
+        gold, w = self.gold[number].features, np.asarray(weights, np.float32)
+        with in_example(number):
+            log_partition, mean = self.task.expected_features(self.inputs[number], w)
+        return log_partition - gold.dot(w), log_partition - mean.dot(w), gold, mean
 
     def complete(self, w: Floats) -> list[int]:
         """Only a gain counts as a change, so that ties cannot keep the alternation going."""
@@ -72,6 +79,8 @@ class _Lost:
 
     def decode(self, *arguments: Any) -> NoReturn:
         raise _cannot_travel(self.error) from self.error
+
+    infer = decode
 
 
 def _received(pickled: bytes) -> Examples | _Lost:

@@ -37,6 +37,13 @@ class Task(ABC):
         """The `y` that maximises w . features(x, y) + loss(gold, y). The SVMs need it."""
         raise NotImplementedError
 
+    def expected_features(self, x: Any, w: Floats) -> tuple[float, Any]:
+        """log Z, and the mean of features(x, y) where y has the probability exp(w . features) / Z.
+
+        The mean may take any form that `features` may. Solver "crf" needs it.
+        """
+        raise NotImplementedError
+
     def complete(self, x: Any, gold: Any, w: Floats) -> Any:
         """`gold`, with the hidden part that maximises w . features. Only latent tasks have it."""
         raise NotImplementedError

@@ -2,17 +2,23 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from slpy.base.arrays import Offsets
 from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import note
 from slpy.base.printable import quote
 from slpy.base.wording import FOR_SEVERAL_LABELS, either, flag
 from slpy.data.checks import first_true
-from slpy.data.column import Column
+from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import LABEL, PREDICTED, Naming
 from slpy.data.schema import no_such_column
 from slpy.tasks.multiclass.column_kinds import holds_identifiers, kind_of
 from slpy.tasks.multiclass.options import ClassifierOptions
+
+# Under --partial.
+UNLABELLED = ("", BLANK)
 
 _TARGET, _USE = flag("target"), flag("use")
 
@@ -43,12 +49,17 @@ def choose_inputs(corpus: Corpus, options: ClassifierOptions, target: str) -> di
     }
 
 
+def labelled_rows(corpus: Corpus, target: str) -> Offsets:
+    """Under --partial: those whose label is neither _ nor empty."""
+    labels = corpus.columns[_label_column(corpus, target)]
+    rows = np.flatnonzero(~labels.matches(UNLABELLED.__contains__))
+    if not len(rows):
+        raise DataError(f"{corpus.start}: no example has a label")
+    return rows
+
+
 def gold_labels(corpus: Corpus, target: str) -> Column:
-    name = target if corpus.naming is Naming.HEADER else LABEL
-    if name not in corpus.columns and corpus.naming is Naming.HEADER:
-        raise _no_labels(corpus, name)
-    if name not in corpus.columns:
-        raise DataError(f"{corpus.name}:1: the text has no labels; expected label TAB text")
+    name = _label_column(corpus, target)
     labels = corpus.columns[name]
     if not corpus.origin.files or not corpus.n_rows:
         return labels
@@ -57,9 +68,18 @@ def gold_labels(corpus: Corpus, target: str) -> Column:
     if (row := first_true(labels.matches(lambda label: not label))) is not None:
         raise DataError(
             f"{corpus.where(row)}: the column {quote(name)} is empty; give the row a label,"
-            " or remove it"
+            f" or give {flag('partial', True)} to pass over it"
         )
     return labels
+
+
+def _label_column(corpus: Corpus, target: str) -> str:
+    name = target if corpus.naming is Naming.HEADER else LABEL
+    if name not in corpus.columns and corpus.naming is Naming.HEADER:
+        raise _no_labels(corpus, name)
+    if name not in corpus.columns:
+        raise DataError(f"{corpus.name}:1: the text has no labels; expected label TAB text")
+    return name
 
 
 def _check_names(corpus: Corpus, names: Sequence[str] | None, option: str) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Self
 
@@ -14,20 +15,30 @@ from slpy.base.paths import FilePath
 from slpy.base.printable import quote
 from slpy.base.state import State, require, stored_array, stored_strings
 from slpy.data.labels import label_key
-from slpy.io.costs import read_costs
+from slpy.io.costs import ANY, read_costs
 
 # Pairs of labels as `label_key` gives them.
 Pairs = Mapping[tuple[str, str], float]
 
 # Past this, float32 weights overflow.
 HIGHEST_COST = 1e12
+# Of pairs of labels, after * is spelled out.
+_MOST_PAIRS = 2**24
+# The SVM asks for margins as wide as the costs, and past this ratio it learns little else.
+_UNEVEN = 4
 
 
+@dataclass(frozen=True, eq=False)
 class Costs:
     """Predicting `keys[pairs[k, 1]]` for the gold label `keys[pairs[k, 0]]` costs `values[k]`."""
 
-    def __init__(self, keys: list[str], pairs: Ids, values: Doubles) -> None:
-        self.keys, self.pairs, self.values = keys, pairs, values
+    keys: list[str]
+    pairs: Ids
+    values: Doubles
+    # Whether * stands for any label. It does unless it is a label itself.
+    has_wildcard: bool = False
+    # Answers that are never right, such as passing the example on to a person.
+    other_answers: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, listed: Pairs) -> Self:
@@ -42,7 +53,9 @@ class Costs:
         name = "costs" if isinstance(source, Mapping) else os.fspath(source)
         costs = cls.of(source if isinstance(source, Mapping) else read_costs(source))
         known = {label_key(label): label for label in labels}
-        lacking = [key for key in costs.keys if key not in known]
+        costs = costs.among(known)
+        meant = {*known, *costs.other_answers, *[ANY] * costs.has_wildcard}
+        lacking = [key for key in costs.keys if key not in meant]
         if not costs.keys:
             warn(f"{name}: no cost is listed, so every mistake costs 1")
         elif lacking == costs.keys:
@@ -55,6 +68,22 @@ class Costs:
         for key in lacking:
             warn(f"{name}: the label {quote(key)} does not occur in the data")
         return costs
+
+    def among(self, labels: Iterable[str]) -> Self:
+        """An answer that no example has needs a cost for every label, so a typo is never one."""
+        known, listed = set(map(label_key, labels)), self.listed()
+        has_wildcard = ANY in self.keys and ANY not in known
+        others = [
+            key
+            for key in self.keys
+            if key not in known
+            and key != ANY
+            and ((has_wildcard and (ANY, key) in listed) or all((k, key) in listed for k in known))
+        ]
+        return replace(self, has_wildcard=has_wildcard, other_answers=others)
+
+    def are_uneven(self, labels: Sequence[str]) -> bool:
+        return bool(self.highest(labels).max() > _UNEVEN * self.usual(labels))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -85,20 +114,30 @@ class Costs:
         spellings: dict[str, list[int]] = {}
         for k, label in enumerate(labels):
             spellings.setdefault(label_key(label), []).append(k)
-        ids = [spellings.get(key, []) for key in self.keys]
-        cells = sorted(
-            (gold, other, cost)
-            for (first, second), cost in zip(self.pairs.tolist(), self.values.tolist(), strict=True)
-            if first != second
-            for gold in ids[first]
-            for other in ids[second]
+        is_any = [self.has_wildcard and key == ANY for key in self.keys]
+        ids = [
+            np.array(range(len(labels)) if is_wild else spellings.get(key, []), np.int64)
+            for key, is_wild in zip(self.keys, is_any, strict=True)
+        ]
+        # Where lines overlap, the first in this order counts: it names the answer, then the gold.
+        lines = sorted(
+            zip(self.pairs.tolist(), self.values.tolist(), strict=True),
+            key=lambda line: (is_any[line[0][1]], is_any[line[0][0]]),
         )
-        golds, others, costs = np.array(cells, np.float64).reshape(-1, 3).T
-        lengths = np.bincount(golds.astype(np.int64), minlength=len(labels))
-        return offsets_of(lengths), others.astype(np.int32), costs.copy()
+        lines = [(pair, cost) for pair, cost in lines if pair[0] != pair[1] or is_any[pair[0]]]
+        sizes = [len(ids[gold]) * len(ids[answer]) for (gold, answer), _ in lines]
+        if sum(sizes) > _MOST_PAIRS:
+            raise DataError(f"the costs cover over {_MOST_PAIRS:,} pairs, which is the limit")
+        blocks = [(ids[g][:, None] * len(labels) + ids[a]).ravel() for (g, a), _ in lines]
+        codes, first = np.unique(np.concatenate([np.empty(0, int), *blocks]), return_index=True)
+        golds, answers = np.divmod(codes, max(len(labels), 1))
+        costs = np.repeat(np.array([cost for _, cost in lines], np.float64), sizes)[first]
+        is_mistake = golds != answers
+        lengths = np.bincount(golds[is_mistake], minlength=len(labels))
+        return offsets_of(lengths), answers[is_mistake].astype(np.int32), costs[is_mistake]
 
     def state(self) -> State:
-        return {"keys": self.keys, "pairs": self.pairs, "values": self.values}
+        return dict(vars(self))
 
     @classmethod
     def from_state(cls, state: State) -> Self:
@@ -106,7 +145,8 @@ class Costs:
         pairs = stored_array(state["pairs"], np.int32, (len(values), 2))
         require(((pairs >= 0) & (pairs < len(keys))).all())
         require(((values >= 0) & (values <= HIGHEST_COST)).all())
-        return cls(keys, pairs, values)
+        others = stored_strings(state["other_answers"])
+        return cls(keys, pairs, values, bool(state["has_wildcard"]), others)
 
 
 class Charges:

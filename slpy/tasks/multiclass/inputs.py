@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from slpy.base.arrays import Offsets, offsets_of, run_of
+from slpy.base.arrays import Mask, Offsets, offsets_of, run_of
 from slpy.base.state import State
 from slpy.data.corpus import Corpus
 from slpy.features.categories import CategoryFeatures
@@ -57,6 +57,16 @@ class ColumnInput:
 
     def pruned(self, weights: Weights) -> tuple[Self, Weights]:
         return self, weights  # an n-gram with no weight still counts in its text's length
+
+    def unaware_of(self, is_unknown: Mask) -> Self:
+        """The same features, as if the texts had not shown these."""
+        parts = dict(self.parts)
+        for (name, part), own in zip(
+            self.parts.items(), np.split(is_unknown, self._firsts[1:-1]), strict=True
+        ):
+            if isinstance(part, TextFeatures):
+                parts[name] = part.unaware_of(own)
+        return type(self)(parts)
 
     def name(self, feature: int) -> str:
         k = run_of(self._firsts, feature)

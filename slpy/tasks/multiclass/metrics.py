@@ -17,7 +17,7 @@ from slpy.io.formats.fasttext import PREFIX
 from slpy.io.formats.formulas import from_text_cell
 from slpy.reports.tables import percent, precision_recall_table, table
 from slpy.tasks.metrics import Evaluation, Ratio, confusions, precision_recall
-from slpy.tasks.multiclass.columns import choose_target, gold_labels
+from slpy.tasks.multiclass.columns import choose_target, gold_labels, labelled_rows
 from slpy.tasks.multiclass.costs import Charges, Costs
 from slpy.tasks.multiclass.labels import label_order
 from slpy.tasks.multiclass.options import ClassifierOptions
@@ -54,6 +54,9 @@ def score_labels(gold: Column, predicted: Column, costs: Costs) -> Evaluation:
 def compare(gold: Corpus, predicted: Corpus, options: ClassifierOptions) -> Evaluation:
     target = choose_target(gold, options.target)
     check_aligned(gold, predicted, None)
+    if options.partial:
+        rows = labelled_rows(gold, target)
+        gold, predicted = gold.take(rows), predicted.take(rows)
     labels = gold_labels(gold, target)
     for name in gold.columns:
         if name in predicted.columns and name not in (target, LABEL, PREDICTED):

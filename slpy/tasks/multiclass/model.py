@@ -1,6 +1,6 @@
 """A classifier: a block of weights and a bias for each class."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -8,9 +8,10 @@ from typing import Any, Self
 import numpy as np
 
 from slpy._ext.features.emission import Emissions
-from slpy.base.arrays import Floats, zero_weights
+from slpy.base.arrays import Doubles, Floats, zero_weights
 from slpy.base.state import State, require, stored_array, stored_strings
 from slpy.data.column import Column
+from slpy.data.confidence import Confidences
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.diagnostics.labels import warn_of_unknown_classes
 from slpy.data.kinds import LABEL, Unit
@@ -19,15 +20,17 @@ from slpy.data.schema import Schema
 from slpy.features.dense import DenseFeatures, with_dense
 from slpy.features.layout import Layout
 from slpy.features.weights import Items, Weights
+from slpy.learn.calibration import Calibration
 from slpy.tasks.base import Candidate, Model
 from slpy.tasks.metrics import Evaluation
-from slpy.tasks.multiclass.columns import choose_target, gold_labels
+from slpy.tasks.multiclass.columns import choose_target, gold_labels, labelled_rows
 from slpy.tasks.multiclass.costs import Costs
+from slpy.tasks.multiclass.decisions import ExpectedCosts, merits
 from slpy.tasks.multiclass.inputs import Input, input_from_state
 from slpy.tasks.multiclass.labels import typed_labels
 from slpy.tasks.multiclass.metrics import score_labels
 from slpy.tasks.multiclass.options import ClassifierOptions
-from slpy.tasks.multiclass.scores import best_labels, score_blocks
+from slpy.tasks.multiclass.scores import best_answers, score_blocks
 from slpy.tasks.multiclass.vector_input import VectorInput
 from slpy.tasks.stored import NamedWeights
 
@@ -46,6 +49,18 @@ class ClassifierModel(Model[ClassifierOptions]):
     # The type that the labels had, if they came from Python.
     label_type: str | None = None
     dense: DenseFeatures | None = None
+    calibration: Calibration = field(default_factory=Calibration)
+    # True if the answer is the one of least expected cost. If not, the scores reflect any costs.
+    weighs_costs: bool = False
+
+    @property
+    def answers(self) -> list[str]:
+        return self.labels + self.costs.other_answers
+
+    def expected_costs(self) -> ExpectedCosts | None:
+        if not self.weighs_costs:
+            return None
+        return ExpectedCosts(self.costs, self.labels, self.calibration)
 
     @property
     def target(self) -> str:
@@ -57,33 +72,54 @@ class ClassifierModel(Model[ClassifierOptions]):
         return (LABEL,)
 
     def decode(self, inputs: Corpus, options: ClassifierOptions) -> Answers:
-        return {LABEL: Column(best_labels(*self._bound(inputs), inputs), self.labels)}
+        best = best_answers(*self._bound(inputs), inputs, self._expected_costs)
+        return {LABEL: Column(best, self.answers)}
+
+    def decode_with_confidence(
+        self, inputs: Corpus, options: ClassifierOptions
+    ) -> tuple[Answers, Confidences]:
+        """An answer that is no label gets the probability of the likeliest label."""
+        answers, confidences = [], []
+        for scores in score_blocks(*self._bound(inputs), inputs):
+            answers.append(best := merits(scores, self._expected_costs).argmax(axis=1))
+            labels = np.where(best < len(self.labels), best, scores.argmax(axis=1))
+            confidences.append(self.calibration.probabilities(scores)[np.arange(len(best)), labels])
+        column = Column(np.concatenate(answers).astype(np.int32), self.answers)
+        return {LABEL: column}, {LABEL: np.concatenate(confidences)}
 
     def decode_nbest(
         self, inputs: Corpus, count: int, options: ClassifierOptions
     ) -> list[list[Candidate]]:
-        found = []
-        for scores in score_blocks(*self._bound(inputs), inputs):
+        found, answers = [], self.answers
+        for block in score_blocks(*self._bound(inputs), inputs):
+            scores = merits(block, self._expected_costs)
             best = np.argsort(-scores, axis=1, kind="stable")[:, :count]
             rows = zip(best.tolist(), np.take_along_axis(scores, best, 1).tolist(), strict=True)
             found += [
-                [Candidate(self.labels[k], score) for k, score in zip(*row, strict=True)]
+                [Candidate(answers[k], score) for k, score in zip(*row, strict=True)]
                 for row in rows
             ]
         return found
 
     def score_matrix(self, corpus: Corpus) -> Floats:
         """[example, label]"""
-        blocks: Iterable[Floats] = ()
-        if corpus.n_rows:
-            blocks = score_blocks(
-                *self._bound(self.inputs_of(corpus, self.default_options)), corpus
-            )
-        return np.vstack([np.empty((0, len(self.labels)), np.float32), *blocks])
+        if not corpus.n_rows:
+            return np.empty((0, len(self.labels)), np.float32)
+        return self.scores_of(self.inputs_of(corpus, self.default_options))
+
+    def scores_of(self, inputs: Corpus) -> Floats:
+        """The same, for one or more rows of what the schema has selected."""
+        return np.vstack([*score_blocks(*self._bound(inputs), inputs)])
+
+    def probabilities(self, corpus: Corpus) -> Doubles:
+        """[example, label]"""
+        return self.calibration.probabilities(self.score_matrix(corpus))
 
     def evaluate(self, gold: Corpus, options: ClassifierOptions) -> Evaluation:
-        labels = self.gold_labels(gold, choose_target(gold, options.target, self.target))
-        costs = self.costs
+        target = choose_target(gold, options.target, self.target)
+        if options.partial:
+            gold = gold.take(labelled_rows(gold, target))
+        labels, costs = self.gold_labels(gold, target), self.costs
         if options.costs is not None:
             costs = Costs.given(options.costs, self.labels + labels.strings)
         return score_labels(labels, self.predict(gold)[LABEL], costs)
@@ -135,6 +171,8 @@ class ClassifierModel(Model[ClassifierOptions]):
             "costs": self.costs.state(),
             "label_type": self.label_type,
             "dense": self.dense and self.dense.state(),
+            "calibration": self.calibration.state(),
+            "weighs_costs": self.weighs_costs,
         }
 
     @classmethod
@@ -151,7 +189,14 @@ class ClassifierModel(Model[ClassifierOptions]):
         n_dense = len(dense) if dense else 0
         weights = Weights.from_state(state["weights"], len(features), len(labels), n_dense)
         costs = Costs.from_state(state["costs"])
-        return cls(schema, features, labels, weights, biases, costs, state["label_type"], dense)
+        rest = state["label_type"], dense, Calibration.from_state(state["calibration"])
+        return cls(
+            schema, features, labels, weights, biases, costs, *rest, bool(state["weighs_costs"])
+        )
+
+    @cached_property
+    def _expected_costs(self) -> ExpectedCosts | None:
+        return self.expected_costs()
 
     @cached_property
     def _laid_out(self) -> tuple[Layout, Floats]:

@@ -6,18 +6,34 @@ from typing import ClassVar
 
 from slpy.base.paths import FilePath
 from slpy.learn.settings import Defaults
-from slpy.tasks.options import EncoderOptions, Kind, nbest_option, no_scale_option, option
+from slpy.tasks.options import (
+    EncoderOptions,
+    Kind,
+    confidence_option,
+    nbest_option,
+    no_scale_option,
+    option,
+)
 
 _TARGET = (
     "A table's column of labels, by its name or with --no-header its number.  [default: label]"
 )
-_COSTS = "Lines of `gold predicted cost`; other mistakes cost 1."
+_PARTIAL = "Pass over the examples whose label is _ or empty."
+_COSTS = "Lines of `gold predicted cost`, with * for any label; other mistakes cost 1."
 
 
 @dataclass(frozen=True)
 class ClassifierOptions(EncoderOptions):
     defaults: ClassVar = {
-        "text": Defaults(C=3, tol=0.1, epochs=200, perceptron_rate=0.3, narrows_gap=True),
+        "text": Defaults(
+            C=3,
+            tol=0.1,
+            epochs=200,
+            perceptron_rate=0.3,
+            narrows_gap=True,
+            crf_C_factor=10,
+            crf_tol=0.05,
+        ),
         "numbers": Defaults(C=1, tol=0.1, epochs=200, narrows_gap=True),
     }
 
@@ -31,3 +47,5 @@ class ClassifierOptions(EncoderOptions):
     )
     no_scale: bool | None = no_scale_option()
     nbest: int | None = nbest_option()
+    confidence: bool | None = confidence_option()
+    partial: bool | None = option(Kind.SWITCH, train=_PARTIAL, evaluate=_PARTIAL)

@@ -8,6 +8,7 @@ from slpy._ext.features.emission import Emissions
 from slpy.base.arrays import Floats, Ids
 from slpy.base.errors import DataError
 from slpy.data.corpus import Corpus
+from slpy.tasks.multiclass.decisions import ExpectedCosts, merits
 
 # Scores are worked out so many at a time, since there may be thousands of labels.
 _BLOCK = 2**16
@@ -25,6 +26,9 @@ def score_blocks(emissions: Emissions, w: Floats, corpus: Corpus) -> Iterator[Fl
         yield scores
 
 
-def best_labels(emissions: Emissions, w: Floats, corpus: Corpus) -> Ids:
-    best = [scores.argmax(axis=1) for scores in score_blocks(emissions, w, corpus)]
+def best_answers(
+    emissions: Emissions, w: Floats, corpus: Corpus, expected_costs: ExpectedCosts | None
+) -> Ids:
+    blocks = score_blocks(emissions, w, corpus)
+    best = [merits(scores, expected_costs).argmax(axis=1) for scores in blocks]
     return np.concatenate(best).astype(np.int32)

@@ -5,8 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from slpy._ext.problems.classes import ClassProblem
-from slpy.base.arrays import Floats, Offsets
+from slpy.base.arrays import Offsets
 from slpy.base.errors import UsageError
 from slpy.base.messages import note
 from slpy.base.printable import quote
@@ -17,32 +16,35 @@ from slpy.data.diagnostics.labels import check_classes
 from slpy.data.diagnostics.leaks import refuse_leaks, refuse_numeric_leaks
 from slpy.data.kinds import LABEL, Naming, Unit
 from slpy.data.labels import respelled
+from slpy.data.rows import counted
 from slpy.data.schema import Schema
 from slpy.features.dense import DenseFeatures, with_dense
-from slpy.features.layout import Layout, rarity
 from slpy.features.weights import Items, Weights
-from slpy.learn.settings import Losses
-from slpy.learn.trainer import Dev, Trainer
+from slpy.learn.settings import Settings
+from slpy.learn.trainer import Trainer
 from slpy.tasks.base import TrainingData
 from slpy.tasks.embedding import check_continued, with_source
-from slpy.tasks.multiclass.columns import choose_inputs, choose_target, gold_labels
-from slpy.tasks.multiclass.costs import Charges, Costs
+from slpy.tasks.multiclass.columns import choose_inputs, choose_target, gold_labels, labelled_rows
+from slpy.tasks.multiclass.costs import Costs
 from slpy.tasks.multiclass.inputs import ColumnInput, Input, untrained_input
 from slpy.tasks.multiclass.labels import label_order
+from slpy.tasks.multiclass.learning import Learner
 from slpy.tasks.multiclass.model import ClassifierModel
 from slpy.tasks.multiclass.options import ClassifierOptions
-from slpy.tasks.multiclass.scores import best_labels
 
 _MOST_NAMED = 50
 # The squared length of an example's dense features, over that of its sparse ones.
 DENSE_SHARE = 0.5
+# From fewer examples no label is ever sure enough to outweigh a dear one.
+_ENOUGH_FOR_PROBABILITIES = 100
 
 
 def train(
     data: TrainingData, trainer: Trainer, options: ClassifierOptions, init: ClassifierModel | None
 ) -> ClassifierModel:
+    target = choose_target(data.corpus, options.target, init.target if init else LABEL)
+    data = _labelled(data, target) if options.partial else data
     corpus, known = data.corpus, init.labels if init else []
-    target = choose_target(corpus, options.target, init.target if init else LABEL)
     gold = respelled(gold_labels(corpus, target), known, corpus)
     start = _continued(init, corpus, options) if init else _untrained(corpus, options, target)
     check_classes(corpus, gold, known)
@@ -63,30 +65,44 @@ def train(
         labels,
         start.weights.widened(new_ids, len(features), len(labels)),
         np.pad(start.biases, (0, len(labels) - len(known))),
-        start.costs if options.costs is None else Costs.given(options.costs, labels),
+        start.costs.among(labels) if options.costs is None else Costs.given(options.costs, labels),
         start.label_type if labels == known else None,
         dense,
     )
-    gold_ids, costs = gold.ids_in(labels), model.costs
-    layout = Layout.for_training(
-        items, gold_ids, model.weights, rarity(len(labels), not schema.inputs)
-    )
-    problem = ClassProblem(layout.bind(items), gold_ids, *costs.rows(labels))
+    if _suits_log_loss(model, corpus.n_rows, trainer.settings, options, init):
+        note(f"these costs are met by probabilities, so training uses {flag('solver', 'crf')}")
+        trainer.settings = replace(trainer.settings, solver="crf")
+    learner = Learner(model, trainer, items, gold.ids_in(labels), is_continued=init is not None)
     del items
-    w = trainer.solve(
-        problem,
-        target,
-        replace(
-            options.defaults["text" if features.is_text else "numbers"],
-            losses=Losses(costs.highest(labels)[gold_ids], costs.usual(labels)),
-        ),
-        prior=model.vector(layout) if init else None,
-        example_weights=data.example_weights,
-        dev=_dev(data.dev, model, layout) if data.dev else None,
+    return learner.learn(schema.select(data.corpus), data.example_weights, data.dev)
+
+
+def _labelled(data: TrainingData, target: str) -> TrainingData:
+    rows, weights, dev = labelled_rows(data.corpus, target), data.example_weights, data.dev
+    if missing := data.corpus.n_rows - len(rows):
+        note(f"passing over {counted(missing, 'example')} with no label")
+    return TrainingData(
+        data.corpus.take(rows),
+        dev.take(labelled_rows(dev, target)) if dev else None,
+        None if weights is None else weights[rows],
     )
-    model.input, model.weights = features.pruned(layout.weights(w))
-    model.biases = w[layout.size :].copy()
-    return model
+
+
+def _suits_log_loss(
+    model: ClassifierModel,
+    n_examples: int,
+    settings: Settings,
+    options: ClassifierOptions,
+    init: ClassifierModel | None,
+) -> bool:
+    """Unless the user chose a solver, or asks for the SVM's optimum."""
+    if settings.solver or settings.slack or settings.tol is not None or options.no_scale:
+        return False
+    if init and options.costs is None:
+        return init.weighs_costs
+    if model.costs.other_answers:
+        return True
+    return n_examples >= _ENOUGH_FOR_PROBABILITIES and model.costs.are_uneven(model.labels)
 
 
 def starting_schema(
@@ -142,19 +158,3 @@ def _extended(
             f"{flag('no_scale', True)} has no effect on text or tables; it is for feature vectors"
         )
     return start.extended(inputs)
-
-
-def _dev(corpus: Corpus, model: ClassifierModel, layout: Layout) -> Dev:
-    """Scores by mean cost if any cost is listed, and else by accuracy."""
-    emissions = layout.bind(model.items(model.schema.select(corpus)))
-    warn_of_new_features(corpus, model)
-    gold = model.gold_labels(corpus, model.target)
-    labels = list(dict.fromkeys(model.labels + gold.strings))
-    gold_ids, charges = gold.ids_in(labels), Charges(model.costs, labels)
-
-    def mean_cost(w: Floats) -> float:
-        return float(charges(gold_ids, best_labels(emissions, w, corpus)).mean())
-
-    if len(model.costs):
-        return Dev(mean_cost, higher_is_better=False, is_share=False)
-    return Dev(lambda w: 1 - mean_cost(w))

@@ -24,6 +24,8 @@ from slpy.tasks.tagging.tag_set import ATTRIBUTE, FEATS, TagSet, View
 
 # A candidate scores within this much of its token's best tag. The model stores its own.
 MARGIN = 1.0
+# The same under the log loss, whose scores are in nats.
+CRF_MARGIN = 6.0
 
 
 @dataclass(frozen=True)

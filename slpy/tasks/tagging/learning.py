@@ -12,6 +12,8 @@ from slpy.data.corpus import Corpus
 from slpy.data.unknown_tags import UNKNOWN, is_known
 from slpy.features.layout import rarity
 from slpy.features.weights import Items
+from slpy.learn.calibration import Calibration
+from slpy.learn.objectives import LOG_LOSS
 from slpy.learn.settings import Defaults
 from slpy.learn.trainer import Dev, Trainer
 from slpy.tasks.tagging.calibrating import TRAINING_TOKENS, fitted, guessed
@@ -19,7 +21,7 @@ from slpy.tasks.tagging.chain import Chain
 from slpy.tasks.tagging.chain_training import ChainTraining
 from slpy.tasks.tagging.examples import Examples
 from slpy.tasks.tagging.grouping import Chains, Group, tags_of
-from slpy.tasks.tagging.joint_chain import AnyChain
+from slpy.tasks.tagging.joint_chain import CRF_MARGIN, AnyChain, JointChain
 from slpy.tasks.tagging.joint_training import JointTraining, joined, useful_views
 from slpy.tasks.tagging.labelling import Labelling
 from slpy.tasks.tagging.metrics import main_score
@@ -62,6 +64,9 @@ class ChainJob:
         start, gold = self._widened(data, runs)
         if not len(gold):
             return start
+        is_log_loss = trainer.settings.solver_entry.objective is LOG_LOSS
+        if is_log_loss and isinstance(start, JointChain):
+            start = replace(start, margin=CRF_MARGIN)
         sentences = runs.items, runs.offsets, gold
         training: Training
         if isinstance(start, Chain):
@@ -77,6 +82,8 @@ class ChainJob:
             example_weights=runs.weights,
             dev=_scorer(training, dev) if dev else None,
         )
+        if is_log_loss:  # whose scores are log-probabilities as they are
+            return replace(training.chain(w), calibrations=(Calibration(),) * len(self.columns))
         return guessed(training.chain(w), training.scores(runs.sample(TRAINING_TOKENS).items, w))
 
     def _widened(self, data: Examples, runs: Examples) -> tuple[AnyChain, Ids]:

@@ -1,6 +1,6 @@
 """The options of `pos` and `seq`, which differ only in the columns that they take by default."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from slpy.base.paths import FilePath
@@ -17,15 +17,18 @@ from slpy.tasks.options import (
 _TAGS = "any of upos,xpos,feats, misc:KEY, or a column's name or number.  [default: upos,xpos]"
 _PARTIAL = "A label _ is not annotated. CoNLL-U needs no flag."
 _MOVED = "Where this file has the columns that the model reads, the word first."
+_USUAL = Defaults(
+    C=1, tol=0.25, epochs=100, perceptron_rate=2, is_relative=True, crf_C_factor=25, crf_tol=0.1
+)
 
 
 @dataclass(frozen=True)
 class TaggerOptions(EncoderOptions):
     # Each gap is the one past which dev accuracy stopped rising.
     defaults: ClassVar = {
-        "words": Defaults(C=1.2, tol=0.25, epochs=100, perceptron_rate=2, is_relative=True),
-        "joint tags": Defaults(C=1, tol=0.25, epochs=100, perceptron_rate=2, is_relative=True),
-        "own features": Defaults(C=1, tol=0.05, epochs=100, perceptron_rate=2, is_relative=True),
+        "words": replace(_USUAL, C=1.2),
+        "joint tags": _USUAL,
+        "own features": replace(_USUAL, tol=0.05, crf_C_factor=50),
     }
     # Whether, in a column file, the target is the last column and all before it are read.
     takes_all_columns: ClassVar[bool] = False

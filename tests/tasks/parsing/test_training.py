@@ -7,6 +7,7 @@ from slpy.io.reading import read
 from slpy.learn.settings import SOLVERS, Settings
 from slpy.learn.trainer import Observer, Trainer
 from slpy.tasks.parsing.pruning import Pruner
+from slpy.tasks.registry import TASKS
 from tests import models
 from tests.trees import is_projective, is_tree
 
@@ -16,7 +17,7 @@ CROSSING = (
 
 
 # tests/test_every_solver.py has the second order.
-@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("solver", TASKS["dep"].solvers)
 def test_every_solver_learns_the_first_order(train, parse, treebank, held_out, solver):
     jobs = 1 + ("n_jobs" in SOLVERS[solver].options)
     model = train(treebank, settings={"solver": solver, "n_jobs": jobs}, order=1)

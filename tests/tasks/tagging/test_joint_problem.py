@@ -149,3 +149,20 @@ def test_nbest_has_every_sequence_of_a_column_once(seed, column, margin):
             fitting = ([tag for tag in TAGS if tag[column] == labels[k]] for k in path)
             possible = [case.score(x, y) for y in itertools.product(*fitting)]
             assert np.isclose(score, possible, atol=1e-3).any()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_log_loss_and_its_gradient_equal_enumeration(seed):
+    case = Case(seed)
+    for example, (x, gold) in enumerate(zip(case.X, case.Y, strict=True)):
+        taggings = list(itertools.product(TAGS, repeat=len(x)))
+        scores = np.array([case.score(x, y) for y in taggings])
+        log_partition, expected = np.logaddexp.reduce(scores), features(x, gold)
+        for y, share in zip(taggings, np.exp(scores - log_partition), strict=True):
+            expected.subtract({key: share * n for key, n in features(x, y).items()})
+        found, entropy, d = case.training.problem.probe_log_loss(example, case.w)
+        assert found == pytest.approx(log_partition - case.score(x, gold), abs=1e-4)
+        assert entropy - case.w @ d == pytest.approx(found, abs=1e-4)
+        gradient = named(case.training.chain(d))
+        for key in case.weights:  # a chain drops its smallest weights
+            assert gradient.get(key, 0) == pytest.approx(expected[key], abs=0.05)

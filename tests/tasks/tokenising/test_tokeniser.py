@@ -13,6 +13,7 @@ import slpy as api
 from slpy.io import reading
 from slpy.io.formats.conllu import Conllu
 from slpy.learn.settings import SOLVERS
+from slpy.tasks.registry import TASKS
 
 pytestmark = pytest.mark.usefixtures("scratch")
 
@@ -81,7 +82,7 @@ def test_what_is_found(tokenizer, text, expected):
     assert found(tokenizer, text) == expected
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("solver", TASKS["tok"].solvers)
 def test_every_solver(gold, solver):
     jobs = 2 if SOLVERS[solver].is_parallel else None
     assert api.Tokenizer(solver=solver, n_jobs=jobs).fit(gold, dev=gold).score(gold) > 0.97

@@ -45,6 +45,8 @@ cdef class ForwardBackward:
     cdef float* lattice(self, Py_ssize_t length) except NULL nogil
     # Fills `marginals`, and returns the log of the partition function. The scores are kept.
     cdef double run(self) noexcept nogil
+    # The same, with no marginals.
+    cdef double log_partition(self) noexcept nogil
     # The probability of `previous` just before a position, above 0, and of `label` at it.
     cdef double pair(self, Py_ssize_t position, int32_t previous, int32_t label) noexcept nogil
     # Adds `weight` times each listed transition's expected count to counts[listed transition].
@@ -53,7 +55,6 @@ cdef class ForwardBackward:
     # The transition's place among the listed ones, or -1.
     cdef Py_ssize_t place(self, int32_t previous, int32_t label) noexcept nogil
 
-    cdef double _forward(self) noexcept nogil
     cdef void _backward(self) noexcept nogil
     cdef void _step_forward(self, const double* before, double* out) noexcept nogil
     cdef void _step_back(self, const double* after, double total, double* out) noexcept nogil

@@ -90,14 +90,15 @@ cdef class ForwardBackward:
         return self.scores
 
     cdef double run(self) noexcept nogil:
-        if not self.length:
-            return 0
-        cdef double log_partition = self._forward()
-        self._backward()
+        cdef double log_partition = self.log_partition()
+        if self.length:
+            self._backward()
         return log_partition
 
-    cdef double _forward(self) noexcept nogil:
+    cdef double log_partition(self) noexcept nogil:
         """It leaves each position's own potentials in `backward`."""
+        if not self.length:
+            return 0
         cdef Py_ssize_t position, label, width = self.width
         cdef const double* incoming = &self.matrix[self.row_of[self.n_labels], 0]
         cdef float* scores = self.scores

@@ -2,11 +2,11 @@ from libc.stdint cimport int64_t
 
 from slpy._ext.base.system cimport Heartbeat
 from slpy._ext.learn.step_log cimport SKETCH_SIZE, StepLog
-from slpy._ext.learn.working_sets cimport WorkingSets
+from slpy._ext.learn.weight_copy cimport WeightCopy
 
 
 cdef class Rounds:
-    cdef WorkingSets sets
+    cdef WeightCopy sets
     cdef StepLog log
     cdef Heartbeat heartbeat
     cdef int64_t[:, ::1] progress

@@ -46,7 +46,7 @@ cdef class Rounds:
     then as blind to each other as if each had a core, however few cores there are.
     """
 
-    def __init__(self, WorkingSets sets, progress, Heartbeat heartbeat, bint in_lockstep):
+    def __init__(self, WeightCopy sets, progress, Heartbeat heartbeat, bint in_lockstep):
         self.sets, self.log, self.heartbeat = sets, sets.log, heartbeat
         self.progress, self.in_lockstep, self.n_rounds = progress, in_lockstep, 1
         sets.damping = len(progress)

@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t
 
 from slpy._ext.base.difference cimport Difference
 from slpy._ext.learn.decode_queue cimport RecordHeader
-from slpy._ext.learn.step_log cimport StepLog
+from slpy._ext.learn.weight_copy cimport WeightCopy
 from slpy._ext.problems.problem cimport Problem
 
 
@@ -28,17 +28,11 @@ cdef enum:
     STAGES = 3
 
 
-cdef class WorkingSets:
+cdef class WorkingSets(WeightCopy):
     cdef Problem problem
-    cdef float[::1] w
     cdef bint squared_slack
     cdef WorkingSet* sets
     cdef Py_ssize_t n_sets
-    cdef Difference d
-    # None if no other process has a copy of w.
-    cdef public StepLog log
-    # w moves this many times as far as the variables do; see rounds.pyx.
-    cdef readonly double damping
     # What recent steps gained for the dual, or would have.
     cdef double mean_gain
 
@@ -54,7 +48,6 @@ cdef class WorkingSets:
     # Hints that an example will be visited: first at stage 0, and last at STAGES - 1.
     cdef void expect(self, Py_ssize_t example, int stage) noexcept nogil
 
-    cdef int _move_weights(self, double step) except -1 nogil
     cdef double _violation(self, Py_ssize_t example, Entry* entry) except? -1 nogil
     cdef float _squared_norm(self, Entry* entry) except -1 nogil
     cdef Entry* _admit(self, const RecordHeader* header, const int32_t* payload) except? NULL nogil

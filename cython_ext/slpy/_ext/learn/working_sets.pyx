@@ -84,15 +84,15 @@ cdef void drop_idle(WorkingSet* held) noexcept nogil:
 
 
 @cython.final
-cdef class WorkingSets:
+cdef class WorkingSets(WeightCopy):
     """Owns the dual variables, and keeps the weights in step with them.
 
     w: float32 [weight]. costs: float64 [example], each example's C.
     """
 
     def __init__(self, Problem problem, float[::1] w, const double[::1] costs, bint squared_slack):
-        self.problem, self.w, self.squared_slack = problem, w, squared_slack
-        self.d, self.damping = Difference(), 1
+        super().__init__(w)
+        self.problem, self.squared_slack = problem, squared_slack
         self.sets = <WorkingSet*>calloc(problem.n_examples + 1, sizeof(WorkingSet))
         if self.sets == NULL:
             raise MemoryError
@@ -153,13 +153,6 @@ cdef class WorkingSets:
             while entry:
                 self.problem.expect_record(example, payload_of(entry), entry.size)
                 entry = after(held, entry)
-
-    cdef int _move_weights(self, double step) except -1 nogil:
-        """Along the d in self.d."""
-        self.d.add_to(&self.w[0], self.damping * step)
-        if self.log is not None:
-            self.log.append(self.d, step)
-        return 0
 
     cdef double _violation(self, Py_ssize_t example, Entry* entry) except? -1 nogil:
         """Also leaves the entry's d in self.d."""

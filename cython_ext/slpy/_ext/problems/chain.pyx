@@ -17,6 +17,7 @@ from slpy._ext.base.vector cimport places_above, row_max
 from slpy._ext.decode.candidate_viterbi cimport Candidates, CandidateViterbi, Column, add_best
 from slpy._ext.decode.viterbi cimport Viterbi
 from slpy._ext.features.emission cimport Emissions
+from slpy._ext.problems.chain_loss cimport ChainLoss
 from slpy._ext.problems.problem cimport Problem
 
 import numpy as np
@@ -43,6 +44,8 @@ cdef class ChainProblem(Problem):
     cdef const int64_t[::1] offsets
     cdef const int32_t[::1] gold
     cdef Viterbi viterbi
+    # None until it is first needed.
+    cdef ChainLoss log_loss
     cdef tuple arguments
     cdef bint takes_shortcuts
     # None until shortcuts are first taken.
@@ -59,7 +62,7 @@ cdef class ChainProblem(Problem):
         self.arguments = emissions, offsets, gold, transitions
         self.emissions, self.offsets, self.gold = emissions, offsets, gold
         self.viterbi = Viterbi(*transitions)
-        self.n_examples = len(offsets) - 1
+        self.n_examples, self.has_marginals = len(offsets) - 1, True
         # One more, which stays 0: the score of the transitions that are not listed.
         self.n_weights = emissions.n_weights + self.viterbi.labels.shape[0] + 1
 
@@ -177,6 +180,20 @@ cdef class ChainProblem(Problem):
                 self._transition(gold[position], gold[position + 1], 1, d)
                 self._transition(label, gold[position + 1], -1, d)
         return 0
+
+    cdef double infer(
+        self, Py_ssize_t example, const float[::1] w, double leeway, Record record
+    ) except? -1 nogil:
+        cdef Py_ssize_t start = self.offsets[example], length = self.offsets[example + 1] - start
+        if self.log_loss is None:
+            with gil:
+                self.log_loss = ChainLoss(self.emissions, self.arguments[3])
+        return self.log_loss.infer(start, length, &self.gold[start], &w[0], leeway, record)
+
+    cdef int subtract_part(self, Py_ssize_t example, int32_t part, Difference d) except -1 nogil:
+        cdef int32_t n_labels = self.viterbi.n_labels
+        cdef Py_ssize_t token = self.offsets[example] + part // n_labels
+        return self.emissions.subtract(token, self.gold[token], part % n_labels, d)
 
     cdef void expect_example(self, Py_ssize_t example) noexcept nogil:
         cdef Py_ssize_t token

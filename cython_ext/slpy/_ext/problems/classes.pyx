@@ -4,14 +4,15 @@ The weights are the rows of the features, and then a bias for each label.
 """
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, log
 from libc.stdint cimport int32_t, int64_t
 
 from slpy._ext.base.buffer cimport Record
 from slpy._ext.base.difference cimport Difference, Term
+from slpy._ext.base.potentials cimport exponentiate
 from slpy._ext.base.vector cimport row_max
 from slpy._ext.features.emission cimport Emissions
-from slpy._ext.problems.problem cimport Problem
+from slpy._ext.problems.problem cimport Problem, add_part, floor_for
 
 import numpy as np
 
@@ -25,7 +26,9 @@ cdef class ClassProblem(Problem):
     cdef const int64_t[::1] cost_offsets
     cdef const int32_t[::1] cost_labels
     cdef const double[::1] costs
+    # [label], scratch.
     cdef float[::1] scores
+    cdef double[::1] potentials
 
     def __init__(self, Emissions emissions, gold, cost_offsets, cost_labels, costs):
         self.emissions, self.gold = emissions, gold
@@ -33,6 +36,7 @@ cdef class ClassProblem(Problem):
         self.n_examples = emissions.n_items
         self.n_weights = emissions.n_weights + emissions.n_labels
         self.scores = np.zeros(emissions.width, np.float32)
+        self.potentials, self.has_marginals = np.zeros(emissions.width), True
 
     def __reduce__(self):
         arrays = [self.gold, self.cost_offsets, self.cost_labels, self.costs]
@@ -43,11 +47,7 @@ cdef class ClassProblem(Problem):
     ) except -1 nogil:
         cdef int32_t gold = self.gold[example], best = gold, label
         cdef int64_t k, first = self.cost_offsets[gold], last = self.cost_offsets[gold + 1]
-        cdef const float* biases = &w[self.emissions.n_weights]
-        cdef float* scores = &self.scores[0]
-        self.emissions.score(example, &w[0], scores)
-        for label in range(self.emissions.n_labels):
-            scores[label] += biases[label]
+        cdef float* scores = self._score(example, &w[0])
         # Listed labels compete first, and then drop out of the race among those that cost 1.
         cdef double highest = scores[gold], augmented
         record.loss = 0
@@ -58,8 +58,6 @@ cdef class ClassProblem(Problem):
                 best, highest, record.loss = label, augmented, self.costs[k]
             scores[label] = -INFINITY
         scores[gold] = -INFINITY
-        for label in range(self.emissions.n_labels, self.emissions.width):
-            scores[label] = -INFINITY
         cdef float unlisted = row_max(scores, self.emissions.width)
         if <double>unlisted + loss_scale > highest:
             best, record.loss = 0, 1
@@ -80,3 +78,41 @@ cdef class ClassProblem(Problem):
         terms[1] = Term(self.emissions.n_weights + payload[0], -1)
         d.size += 2
         return 0
+
+    cdef double infer(
+        self, Py_ssize_t example, const float[::1] w, double leeway, Record record
+    ) except? -1 nogil:
+        cdef const float* scores = self._score(example, &w[0])
+        cdef double* potentials = &self.potentials[0]
+        cdef double best = row_max(scores, self.emissions.width)
+        # Among many labels, many lie just under the floor.
+        cdef double floor = floor_for(leeway, 1 + self.emissions.n_labels // 10)
+        cdef double total = 0, kept = 0
+        cdef int32_t label, gold = self.gold[example]
+        exponentiate(potentials, self.emissions.width, scores, best, 1)
+        for label in range(self.emissions.n_labels):
+            total += potentials[label]
+            kept += potentials[label] if potentials[label] >= floor else 0
+        if record is not None:
+            record.loss = log(kept)
+            for label in range(self.emissions.n_labels):
+                if potentials[label] >= floor:
+                    record.loss += potentials[label] / kept * (best - scores[label])
+                    if label != gold:
+                        add_part(record, label, potentials[label] / kept)
+        return best - scores[gold] + log(total)
+
+    cdef int subtract_part(self, Py_ssize_t example, int32_t part, Difference d) except -1 nogil:
+        return self.subtract(example, &part, 1, d)
+
+    cdef float* _score(self, Py_ssize_t example, const float* w) noexcept nogil:
+        """[label], with minus infinity up to the width."""
+        cdef const float* biases = w + self.emissions.n_weights
+        cdef float* scores = &self.scores[0]
+        cdef Py_ssize_t label
+        self.emissions.score(example, w, scores)
+        for label in range(self.emissions.n_labels):
+            scores[label] += biases[label]
+        for label in range(self.emissions.n_labels, self.emissions.width):
+            scores[label] = -INFINITY
+        return scores

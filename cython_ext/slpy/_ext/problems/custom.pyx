@@ -22,17 +22,19 @@ cdef class CustomProblem(Problem):
 
     cdef object examples
 
-    def __init__(self, examples, n_examples, n_weights, exact, decodes_with_loss):
+    def __init__(self, examples, n_examples, n_weights, exact, decodes_with_loss, has_marginals):
         self.examples = examples
         self.n_examples = n_examples
         self.n_weights = n_weights
         self.exact = exact
         self.decodes_with_loss = decodes_with_loss
+        self.has_marginals = has_marginals
         self.foreign = True
 
     def __reduce__(self):
         sizes = self.n_examples, self.n_weights
-        return CustomProblem, (self.examples, *sizes, self.exact, self.decodes_with_loss)
+        abilities = self.exact, self.decodes_with_loss, self.has_marginals
+        return CustomProblem, (self.examples, *sizes, *abilities)
 
     def complete(self, weights):
         return self.examples.complete(weights)
@@ -54,6 +56,19 @@ cdef class CustomProblem(Problem):
             memcpy(d.room_for(count), payload, count * sizeof(Term))
             d.size += count
         return 0
+
+    cdef double infer(
+        self, Py_ssize_t example, const float[::1] w, double leeway, Record record
+    ) except? -1 nogil:
+        cdef Py_ssize_t k
+        with gil:
+            loss, entropy, gold, mean = self.examples.infer(example, w)
+            if record is not None:
+                record.loss = entropy
+                write_difference(gold.indices, gold.values, mean.indices, mean.values, record)
+                for k in range(0, record.size, TERM_WORDS):  # as `add_weight` marks them
+                    record.payload[k] = ~record.payload[k]
+            return loss
 
 
 cdef int write_difference(

@@ -19,6 +19,7 @@ from slpy._ext.decode.candidate_viterbi cimport (
 )
 from slpy._ext.features.tag_scorer cimport TagScorer
 from slpy._ext.features.window_scorer cimport WindowScorer
+from slpy._ext.problems.joint_loss cimport JointLoss
 from slpy._ext.problems.problem cimport Problem
 
 import numpy as np
@@ -310,6 +311,7 @@ cdef class JointProblem(Problem):
     cdef const int64_t[::1] offsets
     cdef const int32_t[::1] gold
     cdef const float[::1] costs
+    cdef JointLoss log_loss
     cdef tuple arguments
 
     def __init__(self, JointSearch search, offsets, gold, costs):
@@ -317,7 +319,8 @@ cdef class JointProblem(Problem):
         self.search, self.scorer = search, search.scorer
         self.offsets, self.gold, self.costs = offsets, gold, costs
         self.n_examples, self.n_weights = len(offsets) - 1, search.n_weights
-        self.exact = False
+        self.exact, self.has_marginals = False, True
+        self.log_loss = JointLoss(search.viterbi, self.scorer.n_weights, self.n_weights - 1)
 
     def __reduce__(self):
         return JointProblem, self.arguments
@@ -396,6 +399,26 @@ cdef class JointProblem(Problem):
             size += gained != lost and lost != unlisted
         d.size += size
         return 0
+
+    cdef double infer(
+        self, Py_ssize_t example, const float[::1] w, double leeway, Record record
+    ) except? -1 nogil:
+        cdef Py_ssize_t start = self.offsets[example], length = self.offsets[example + 1] - start
+        cdef const float* scores
+        cdef Py_ssize_t position
+        self.scorer.dense.fetch_items(start, start + length)
+        self.search.begin(length)
+        for position in range(length):
+            if position + 1 < length:
+                self.scorer.fetch_rows(start + position + 1, &w[0])
+            scores = self.search.score(start + position, &w[0], NULL)
+            self.search.choose(position, scores, self.gold[start + position])
+        return self.log_loss.infer(self.search.candidates, &w[0], leeway, record)
+
+    cdef int subtract_part(self, Py_ssize_t example, int32_t part, Difference d) except -1 nogil:
+        cdef int32_t n_tags = self.scorer.n_tags
+        cdef Py_ssize_t token = self.offsets[example] + part // n_tags
+        return self.scorer.subtract(token, self.gold[token], part % n_tags, d)
 
     cdef void expect_record(
         self, Py_ssize_t example, const int32_t* payload, Py_ssize_t size

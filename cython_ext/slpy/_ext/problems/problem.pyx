@@ -28,6 +28,16 @@ cdef class Problem:
         with gil:
             raise NotImplementedError
 
+    cdef double infer(
+        self, Py_ssize_t example, const float[::1] w, double leeway, Record record
+    ) except? -1 nogil:
+        with gil:
+            raise NotImplementedError
+
+    cdef int subtract_part(self, Py_ssize_t example, int32_t part, Difference d) except -1 nogil:
+        with gil:
+            raise NotImplementedError
+
     cdef void expect_example(self, Py_ssize_t example) noexcept nogil:
         pass
 
@@ -64,3 +74,23 @@ cdef class Problem:
         self.subtract(example, record.payload, record.size, d)
         d.add_to(&view[0], 1)
         return record.loss, dense
+
+    def probe_log_loss(self, Py_ssize_t example, const float[::1] w, double leeway=0):
+        """One example's log loss, and the entropy and the dense mean of d that `infer` gives."""
+        cdef Record record = Record()
+        cdef Difference d = Difference()
+        if not 0 <= example < self.n_examples or w.shape[0] != self.n_weights:
+            raise ValueError("the example or the weights do not fit this problem")
+        dense = np.zeros(self.n_weights, np.float32)
+        cdef float[::1] view = dense
+        cdef Term term
+        loss = self.infer(example, w, leeway, record)
+        for k in range(record.size // 2):
+            term = (<Term*>record.payload)[k]
+            if term.index < 0:
+                view[~term.index] += term.value
+            else:
+                d.clear()
+                self.subtract_part(example, term.index, d)
+                d.add_to(&view[0], term.value)
+        return loss, record.loss, dense

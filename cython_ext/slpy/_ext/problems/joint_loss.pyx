@@ -1,0 +1,82 @@
+"""A joint chain's log loss among its candidates, and the likely parts of its taggings.
+
+The candidates change with the weights, so no bound is exact here. Unlikely parts are just dropped,
+and the entropy is whatever makes the plane touch the loss. A part is position * n_tags + tag.
+"""
+
+cimport cython
+from libc.stdint cimport INT32_MAX
+
+from slpy._ext.decode.candidate_marginals cimport Beliefs
+from slpy._ext.problems.problem cimport add_part, add_weight, floor_for
+
+from slpy.base.errors import DataError
+
+
+@cython.final
+cdef class JointLoss:
+    def __init__(self, CandidateViterbi viterbi, first, unlisted):
+        self.viterbi, self.marginals = viterbi, CandidateMarginals(viterbi)
+        self.first, self.unlisted, self.n_tags = first, unlisted, viterbi.cells.shape[0]
+
+    cdef double infer(
+        self, const Candidates* candidates, const float* w, double leeway, Record record
+    ) except? -1 nogil:
+        cdef Py_ssize_t position, before = self.n_tags, length = self.viterbi.length
+        cdef double floor = floor_for(leeway, length)
+        if length * self.n_tags > INT32_MAX:
+            with gil:
+                raise DataError(f"a sentence of {length:,} tokens is too long; split the text")
+        cdef double loss = self.marginals.run(candidates, w + self.first, 1)
+        for position in range(length):
+            loss -= self.viterbi.columns[position].scores[0]
+            loss -= self.viterbi.step(before, candidates[position].labels[0], w + self.first)
+            before = candidates[position].labels[0]
+        if record is not None:
+            record.loss = loss
+            for position in range(length):
+                self._list_tags(position, candidates + position, floor, record)
+                self._list_steps(position, candidates + position, floor, w, record)
+        return loss
+
+    cdef int _list_tags(
+        self, Py_ssize_t position, const Candidates* own, double floor, Record record
+    ) except -1 nogil:
+        cdef const float* scores = self.viterbi.columns[position].scores
+        cdef const double* marginals = self.marginals.beliefs[position].marginals
+        cdef Py_ssize_t k
+        for k in range(1, own.count):
+            if marginals[k] >= floor:
+                add_part(record, position * self.n_tags + own.labels[k], marginals[k])
+                record.loss += marginals[k] * (scores[0] - scores[k])
+        return 0
+
+    cdef int _list_steps(
+        self, Py_ssize_t position, const Candidates* own, double floor, const float* w,
+        Record record,
+    ) except -1 nogil:
+        cdef const Beliefs* beliefs = self.marginals.beliefs + position
+        cdef const Candidates* last = own - 1 if position else NULL
+        cdef int32_t previous = self.n_tags
+        cdef Py_ssize_t before, k
+        cdef double total = 0
+        for before in range(last.count - 1 if last else 0, -1, -1):  # ending on the gold tag
+            previous = last.labels[before] if last else previous
+            for k in range(0 if before else 1, own.count):
+                if beliefs.pairs[before][k] >= floor:
+                    self._list_step(previous, own.labels[k], -beliefs.pairs[before][k], w, record)
+                    total += beliefs.pairs[before][k]
+        if total:
+            self._list_step(previous, own.labels[0], total, w, record)
+        return 0
+
+    cdef int _list_step(
+        self, int32_t previous, int32_t tag, double value, const float* w, Record record
+    ) except -1 nogil:
+        cdef Py_ssize_t view, index
+        for view in range(self.viterbi.rows.shape[1]):
+            index = self.first + self.viterbi.place(previous, tag, view)
+            if index != self.unlisted:
+                add_weight(record, index, value)
+                record.loss += value * w[index]
+        return 0
