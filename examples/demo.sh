@@ -7,6 +7,10 @@ show() {
     eval "$1"
 }
 
+show "slpy pipeline train train.conllu -m en.slpy -q"
+show "echo 'My sister opened the window.' | slpy pipeline predict -m en.slpy -q"
+show "slpy pipeline evaluate -m en.slpy test.conllu -q"
+
 show "slpy pos train train.conllu -m pos.slpy -q"
 show "slpy pos predict -m pos.slpy test.conllu -q | slpy pos evaluate test.conllu -"
 

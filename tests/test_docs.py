@@ -9,6 +9,9 @@ from doctools.blocks import BLOCK, ROOT, run_blocks
 from doctools.pages import GENERATED, PAGES
 from slpy.base import limits
 
+MAINTAINERS = ("architecture.md", "training-call.md")
+SOURCES = ("slpy", "cython_ext")
+
 
 def each_of(pages):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
@@ -51,6 +54,13 @@ def test_the_links_lead_somewhere(page):
             target = page.parent / link.path if link.path else page
             assert target.exists(), link.path
             assert not link.fragment or link.fragment in anchors(target), link.geturl()
+
+
+@each_of([ROOT / "CONTRIBUTING.md", *(ROOT / "docs" / name for name in MAINTAINERS)])
+def test_the_source_files_that_a_page_names_exist(page):
+    sources = [f"/{path}" for folder in SOURCES for path in (ROOT / folder).rglob("*.p*")]
+    for name in re.findall(r"`([\w/]+\.(?:py|pyx|pxd))`", prose(page)):
+        assert name == "setup.py" or any(path.endswith(f"/{name}") for path in sources), name
 
 
 def test_every_limit_is_listed():

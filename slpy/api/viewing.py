@@ -21,12 +21,12 @@ from slpy.io.overwriting import Inputs, check_output
 from slpy.io.paths import check_read_once
 from slpy.io.reading import read
 from slpy.io.source import suffix_of
+from slpy.reports.view import DEFAULT_LIMIT
 from slpy.reports.view.annotation import Annotation
 from slpy.reports.view.comparison import Comparison
 from slpy.reports.view.page import page
 from slpy.reports.view.svg import svg
 
-DEFAULT_LIMIT = 500
 _OTHER_PICTURES = (".png", ".pdf", ".jpg", ".jpeg", ".gif", ".eps")
 
 

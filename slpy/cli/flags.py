@@ -10,6 +10,7 @@ from slpy.cli import defaults
 from slpy.data.kinds import Unit
 from slpy.io.registry import FORMATS, OUTPUT_FORMATS, formats_for
 from slpy.learn.settings import SLACKS, SOLVERS
+from slpy.reports.view import DEFAULT_LIMIT
 from slpy.tasks.options import LONGEST_NBEST, Kind
 from slpy.tasks.registry import TaskEntry
 
@@ -196,7 +197,7 @@ VIEWING = (
     _value(
         "--limit",
         metavar="N",
-        help="Draw at most N sentences; 0 for all.  [default: 500]",
+        help=f"Draw at most N sentences; 0 for all.  [default: {DEFAULT_LIMIT}]",
         type=_Whole(0),
     ),
 )
