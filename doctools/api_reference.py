@@ -61,12 +61,14 @@ def _entry(item: Any) -> Iterator[str]:
     for key, member in vars(item).items():
         is_method = inspect.isfunction(member)
         if not key.startswith("_") and (is_method or isinstance(member, property)):
-            if not inspect.getdoc(member):
+            if not member.__doc__:
+                if hasattr(item.__base__, key):
+                    continue  # it stands under the base class
                 raise ValueError(f"{name}.{key} is public, and needs a docstring")
             yield f"#### {name}.{key}"
             if is_method:
                 yield _signature(key, member)
-            yield _markdown(inspect.getdoc(member))
+            yield _markdown(member.__doc__)
 
 
 def _signature(name: str, item: Any) -> str:

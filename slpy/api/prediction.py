@@ -74,6 +74,7 @@ def predict(
     format, encoding, delimiter, no_header, output_format: as the flags.
     tokenizer: a trained one, or its file, that splits raw text.
     n_jobs, scheduler: processes on this machine, or the address of a Dask cluster.
+    verbose: show an encoder's progress on standard error.
     options: the task's own flags, such as `nbest` or `keep_labels`.
     """
     started, sources = perf_counter(), listed(files)

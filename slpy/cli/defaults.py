@@ -9,9 +9,10 @@ from slpy.tasks.registry import TaskEntry
 _BY_DATA = "set by the data"
 
 
-def solver(shares_processes: bool) -> str:
+def solver(task: TaskEntry, shares_processes: bool) -> str:
     alone, shared = (Settings(n_jobs=n).solver_name for n in (1, 2))
-    return f"[default: {alone}{f', or {shared} under -j' * shares_processes}]"
+    by_costs = "; crf for very uneven --costs" * hasattr(task.options, "costs")
+    return f"[default: {alone}{f', or {shared} under -j' * shares_processes}{by_costs}]"
 
 
 def C(task: TaskEntry) -> str:
@@ -25,7 +26,7 @@ def tol(task: TaskEntry) -> str:
 def epochs(task: TaskEntry) -> str:
     online = _by_case(task, lambda d: str(d.passes(is_online=True)))
     others = f"; with the perceptrons and SGD, {online}"
-    return _note(task, lambda d: str(d.passes(is_online=False)), others)
+    return _with_crf(task, lambda d: str(d.passes(is_online=False)), others)
 
 
 def learning_rate(task: TaskEntry) -> str:
@@ -33,11 +34,10 @@ def learning_rate(task: TaskEntry) -> str:
     return _note(task, lambda d: _BY_DATA if d.is_relative else f"{d.perceptron_rate:g}", others)
 
 
-def _with_crf(task: TaskEntry, show: Callable[[Defaults], str]) -> str:
-    if "crf" not in task.solvers:
-        return _note(task, show)
+def _with_crf(task: TaskEntry, show: Callable[[Defaults], str], others: str = "") -> str:
     crf = _by_case(task, lambda d: show(d.under(LOG_LOSS)))
-    return _note(task, show, f"; with crf, {crf}" * (crf != _by_case(task, show)))
+    differs = "crf" in task.solvers and crf != _by_case(task, show)
+    return _note(task, show, f"; with crf, {crf}" * differs + others)
 
 
 def _note(task: TaskEntry, show: Callable[[Defaults], str], others: str = "") -> str:

@@ -50,6 +50,14 @@ def test_training_takes_just_the_formats_listed(attempt, task):
     assert taken == listed(task, "train", "--format")
 
 
+@pytest.mark.parametrize("task", TASKS)
+def test_crf_is_listed_where_it_trains(attempt, task):
+    name = min(listed(task, "train", "--format") & {"conllu", "nbest", "documents"})
+    Path(name).write_text(FILES[name])
+    status, _ = attempt(task, "train", name, "--format", name, "-m", "model", "--solver", "crf")
+    assert (status == 0) == ("crf" in help_of(task, "train", "--solver").partition("[")[0])
+
+
 def test_prediction_writes_just_the_formats_listed(attempt, each):
     command = each.task, "predict", "-m", each.model, each.test, "--output-format"
     written = {name for name in OUTPUT_FORMATS if attempt(*command, name)[0] == 0}
