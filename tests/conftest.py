@@ -35,6 +35,11 @@ class Trained(NamedTuple):
     test: object
 
 
+def pytest_itemcollected(item):
+    if "bert" in item.fixturenames:
+        item.add_marker("encoder")
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real corpora."""

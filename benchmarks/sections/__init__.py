@@ -8,6 +8,7 @@ SECTIONS = (
     "parsing",
     "classification",
     "confidence",
+    "encoders",
     "library",
     "scale",
     "figure",

@@ -94,10 +94,10 @@ def evaluate_files(
     others = [
         *(files[1:] if is_pair else ()),
         *filter(None, [model, compare]),
-        *options.files.values(),
+        *(path for _, path in options.files),
     ]
     check_read_once([*gold_files, *others])
-    for name, path in options.files.items():
+    for name, path in options.files:
         if compare is not None and is_stream(path):
             raise UsageError(
                 f"{flag(name)} is read twice under --compare, so it must be a plain file"

@@ -39,7 +39,7 @@ class TrainingFiles:
         self.inputs = [
             *self.files,
             *self.dev,
-            *self.options.files.values(),
+            *(path for _, path in self.options.files),
             *filter(None, [given.get("config")]),
         ]
         check_read_once(self.inputs)

@@ -138,6 +138,8 @@ def _for_option(keyword: str, kind: Kind | tuple[Any, ...], help: str) -> Flag:
             return _columns(name, help)
         case Kind.FILE:
             return _file(name, help=help)
+        case Kind.LEXICONS:
+            return _value(name, metavar="FILE", help=help, multiple=True)
         case Kind.SWITCH:
             return _switch(name, help=help)
         case Kind.ENCODER:

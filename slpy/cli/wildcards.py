@@ -45,6 +45,13 @@ def check_wildcards(command: click.Command, ctx: click.Context, arguments: list[
                     " file",
                     ctx,
                 )
+            is_like_value = len(files) > 1 and _are_of_a_series(value, other, True)
+            if flag == "--lexicon" and is_like_value:
+                raise click.UsageError(
+                    f"{other} follows --lexicon {value}, and could be a lexicon or training data;"
+                    " put the training files first, and repeat --lexicon for each file",
+                    ctx,
+                )
             if len(files) > 1 and _are_of_a_series(value, other, min(files) < place):
                 raise click.UsageError(
                     f"{flag} takes one file, but {other} follows {value}; if it is data, put it"

@@ -16,8 +16,9 @@ from slpy.base.state import State, require, stored_array, stored_strings
 from slpy.data.column import Column
 from slpy.data.corpus import Corpus
 from slpy.features.attributes import ATTRIBUTES
+from slpy.features.lexicon import Lexicon
 from slpy.features.weights import Items
-from slpy.features.window_templates import Part, Template
+from slpy.features.window_templates import Part, Template, for_lexicons
 
 # What a template finds before and after a sentence, under CRF++'s names.
 OUTSIDE = [f"_B{k + (k >= 0):+}" for k in range(-LONGEST_REACH, LONGEST_REACH)]
@@ -41,6 +42,8 @@ class WindowFeatures:
     # [feature]: its template. And end to end, the strings of its parts; see window_index.pyx.
     feature_templates: Ids = field(default_factory=_none)
     feature_strings: Ids = field(default_factory=_none)
+    # Templates find what these make of the words in further columns, after the corpus's own.
+    lexicons: Sequence[Lexicon] = ()
 
     def __len__(self) -> int:
         return len(self.feature_templates)
@@ -52,7 +55,7 @@ class WindowFeatures:
 
     def cells(self, corpus: Corpus) -> tuple[list[str], Ids]:
         """The corpus's strings, and [column, token] positions among them."""
-        columns = [corpus.columns[name] for name in self.columns]
+        columns = self._columns_of(corpus)
         starts = offsets_of([len(column.strings) for column in columns])
         cells = np.stack([c.ids + int(k) for c, k in zip(columns, starts, strict=False)])
         return [string for column in columns for string in column.strings], cells
@@ -64,9 +67,10 @@ class WindowFeatures:
     def extended(self, corpus: Corpus) -> tuple[Self, Items]:
         """These features and after them the corpus's new ones; and the corpus's items."""
         old = Column(_none(), self.strings)
-        joined = Column.join([old, *(corpus.columns[name] for name in self.columns)])
-        cells = joined.ids.reshape(len(self.columns), -1)
-        seen = [np.bincount(ids, minlength=len(joined.strings)) > 0 for ids in cells]
+        joined = Column.join([old, *(columns := self._columns_of(corpus))])
+        cells = joined.ids.reshape(len(columns), -1)
+        own = cells[: len(self.columns)]
+        seen = [np.bincount(ids, minlength=len(joined.strings)) > 0 for ids in own]
         for now, before in zip(seen, self.seen, strict=False):
             now[: len(before)] |= before
         hashes = self.hashes(joined.strings)
@@ -81,6 +85,16 @@ class WindowFeatures:
             feature_strings=np.concatenate([self.feature_strings, strings]),
         )
         return grown, _items(features)
+
+    def with_lexicons(self, lexicons: Sequence[Lexicon]) -> Self:
+        """Before any features have been found."""
+        names = [
+            f"lexicon{number if len(lexicons) > 1 else ''}{suffix}"
+            for number, lexicon in enumerate(lexicons, 1)
+            for suffix in lexicon.column_names
+        ]
+        templates = [*self.templates, *for_lexicons(names, len(self.columns))]
+        return replace(self, templates=templates, lexicons=lexicons)
 
     def take(self, kept: Mask) -> Self:
         return replace(
@@ -104,6 +118,7 @@ class WindowFeatures:
             "seen": np.array(self.seen, np.uint8),
             "feature_templates": self.feature_templates.astype(np.uint16),
             "feature_strings": self.feature_strings.astype(np.uint16 if is_short else np.int32),
+            "lexicons": [lexicon.state() for lexicon in self.lexicons],
         }
 
     @classmethod
@@ -113,16 +128,22 @@ class WindowFeatures:
             Template(tuple(stored_strings(list(pieces))), tuple(Part(*part) for part in parts))
             for pieces, parts in state["templates"]
         ]
+        lexicons = list(map(Lexicon.from_state, state["lexicons"]))
+        n_columns = len(columns) + sum(len(lexicon.column_names) for lexicon in lexicons)
         for column, distance, attribute in (part for _, parts in templates for part in parts):
             require(type(column) is type(distance) is int and attribute in ATTRIBUTES)
-            require(0 <= column < len(columns) and abs(distance) <= LONGEST_REACH)
+            require(0 <= column < n_columns and abs(distance) <= LONGEST_REACH)
         seen = stored_array(state["seen"], np.uint8, (len(columns), len(strings))) > 0
         feature_templates = stored_array(state["feature_templates"], np.uint16).astype(np.int32)
         ids = stored_array(state["feature_strings"].astype(np.int32, casting="safe"), np.int32)
-        features = cls(columns, templates, strings, list(seen), feature_templates, ids)
+        features = cls(columns, templates, strings, list(seen), feature_templates, ids, lexicons)
         require(columns and templates and features._part_counts.sum() == len(ids))
         require(ids.min(initial=0) >= 0 and ids.max(initial=0) < len(OUTSIDE) + len(strings))
         return features
+
+    def _columns_of(self, corpus: Corpus) -> list[Column]:
+        own = [corpus.columns[name] for name in self.columns]
+        return own + [c for each in self.lexicons for c in each.columns(own[0], corpus.offsets)]
 
     @cached_property
     def _part_counts(self) -> Ids:

@@ -44,6 +44,12 @@ _OF_ANOTHER_COLUMN = [
     *(f"tag[{distance}] tag[{distance + 1}]" for distance in range(-2, 2)),
     *(f"tag[{distance - 1}] tag[{distance}] tag[{distance + 1}]" for distance in range(-1, 2)),
 ]
+_OF_A_LEXICON = [
+    *(f"tag[{distance}]" for distance in range(-1, 2)),
+    "tag[-1] tag[0]",
+    "tag[0] tag[1]",
+    "tag[0] shape[0]",
+]
 
 
 def built_in(columns: Sequence[str]) -> list[Template]:
@@ -52,6 +58,11 @@ def built_in(columns: Sequence[str]) -> list[Template]:
         name = f"column{name}" if name.isdigit() else name
         templates += [_parse(text, position, name) for text in _OF_ANOTHER_COLUMN]
     return templates
+
+
+def for_lexicons(names: Sequence[str], first: int) -> list[Template]:
+    """For the columns that lexicons make, which stand from position `first` on."""
+    return [_parse(text, k, name) for k, name in enumerate(names, first) for text in _OF_A_LEXICON]
 
 
 def _parse(text: str, column: int, column_name: str) -> Template:

@@ -18,6 +18,8 @@ LONGEST_NBEST = 1000
 class Kind(Enum):
     COLUMNS = auto()
     FILE = auto()
+    # Any number of files, or in Python of mappings.
+    LEXICONS = auto()
     SWITCH = auto()
     NBEST = auto()
     # On Hugging Face, or a folder.
@@ -39,6 +41,11 @@ def nbest_option() -> Any:
 
 def confidence_option() -> Any:
     return option(Kind.SWITCH, predict="Write the probability of each answer beside it.")
+
+
+def lexicon_option() -> Any:
+    help = "Lines of `entry TAB class`, such as a gazetteer or word clusters; may be repeated."
+    return option(Kind.LEXICONS, train=help)
 
 
 def no_scale_option() -> Any:
@@ -72,12 +79,19 @@ class Options:
         return cls(**{name: value for name, value in keywords.items() if name in known})
 
     @property
-    def files(self) -> dict[str, str]:
-        """The paths among the options."""
-        values = {f.name: getattr(self, f.name) for f in fields(self) if _is(f, Kind.FILE)}
-        return {
-            name: os.fspath(x) for name, x in values.items() if isinstance(x, str | os.PathLike)
-        }
+    def files(self) -> list[tuple[str, str]]:
+        """The paths among the options, each after its option's name."""
+        return [
+            (name, os.fspath(x))
+            for name, value in self._file_options.items()
+            for x in (value if isinstance(value, tuple) else [value])
+            if isinstance(x, str | os.PathLike)
+        ]
+
+    @property
+    def _file_options(self) -> dict[str, Any]:
+        own = (f for f in fields(self) if _is(f, Kind.FILE) or _is(f, Kind.LEXICONS))
+        return {each.name: getattr(self, each.name) for each in own}
 
     @property
     def named_columns(self) -> tuple[str, ...]:
@@ -91,7 +105,7 @@ class Options:
 
     def with_real_paths(self) -> Self:
         """For processes that may have another directory."""
-        return replace(self, **{name: os.path.realpath(path) for name, path in self.files.items()})
+        return replace(self, **{name: _real(x) for name, x in self._file_options.items()})
 
 
 _MOVED = "Where the model's encoder is now, if not where it was in training."
@@ -113,6 +127,12 @@ class EncoderOptions(Options):
     )
 
 
+def _real(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_real, value))
+    return os.path.realpath(value) if isinstance(value, str | os.PathLike) else value
+
+
 def _is(each: "Field[Any]", kind: Kind) -> bool:
     return each.metadata["kind"] is kind
 
@@ -126,6 +146,11 @@ def _checked(each: "Field[Any]", value: Any) -> Any:
         isinstance(value, Integral) and 1 <= int(value) <= LONGEST_NBEST
     ):
         raise UsageError(f"{name} must be a whole number from 1 to {LONGEST_NBEST}, not {value!r}")
+    if kind is Kind.LEXICONS:
+        sources = tuple(value) if isinstance(value, list | tuple) else (value,)
+        if not all(isinstance(x, str | os.PathLike | Mapping) for x in sources):
+            raise UsageError(f"{name} must be a file, a dict of entries, or a list of those")
+        return sources
     if kind is Kind.ENCODER and not (isinstance(value, str | os.PathLike) and os.fspath(value)):
         raise UsageError(f"{name} must be a name on Hugging Face or a folder, not {value!r}")
     if kind is Kind.LAYER:

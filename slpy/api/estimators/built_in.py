@@ -138,7 +138,7 @@ class BuiltIn(Estimator[ModelType], ABC):
         """For one of many trainings that run side by side, each in one process."""
         alone = copy(self).set_params(n_jobs=1)
         recipe = alone._recipe(corpus, has_dev, self._initial(init))
-        for name, path in recipe.options.files.items():
+        for name, path in recipe.options.files:
             if is_stream(path):
                 raise UsageError(
                     f"{flag(name)} is read by each training, so it must be a plain file"

@@ -44,6 +44,7 @@ class Classifier(BuiltIn[ClassifierModel]):
     target, use: a table's column of labels, and the columns to read.
     categories: the table's columns whose cells are codes, not amounts or text.
     no_scale: use the values of feature vectors as they are, for the textbook objective.
+    lexicon: a gazetteer or word clusters, as a file or `{entry: class}`; or a list of them.
     encoder, encoder_layer: a pretrained encoder, by its name on Hugging Face or its folder, whose
         vectors become features; and the layer to read.
     partial: pass over the examples whose label is None, NaN, "_" or empty.
@@ -62,6 +63,7 @@ class Classifier(BuiltIn[ClassifierModel]):
         use: str | int | Sequence[str | int] | None = None,
         categories: str | int | Sequence[str | int] | None = None,
         no_scale: bool = False,
+        lexicon: Any = None,
         encoder: FilePath | None = None,
         encoder_layer: int | None = None,
         partial: bool = False,
@@ -73,6 +75,7 @@ class Classifier(BuiltIn[ClassifierModel]):
         self.use = use
         self.categories = categories
         self.no_scale = no_scale
+        self.lexicon = lexicon
         self.encoder = encoder
         self.encoder_layer = encoder_layer
         self.partial = partial

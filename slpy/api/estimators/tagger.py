@@ -55,6 +55,7 @@ class Tagger(BuiltIn[TaggerModel]):
     templates: a CRF++ template file, in place of the built-in features.
     no_scale: use the values of a token's own features as they are, for the textbook objective.
     partial: the label "_" means that a token is not annotated. CoNLL-U needs no keyword.
+    lexicon: a gazetteer or word clusters, as a file or `{entry: class}`; or a list of them.
     encoder, encoder_layer: a pretrained encoder, by its name on Hugging Face or its folder, whose
         vectors become features; and the layer to read.
     The other keywords are those of every `Estimator`.
@@ -72,6 +73,7 @@ class Tagger(BuiltIn[TaggerModel]):
         templates: FilePath | None = None,
         no_scale: bool = False,
         partial: bool = False,
+        lexicon: Any = None,
         encoder: FilePath | None = None,
         encoder_layer: int | None = None,
         **settings: Any,
@@ -83,6 +85,7 @@ class Tagger(BuiltIn[TaggerModel]):
         self.templates = templates
         self.no_scale = no_scale
         self.partial = partial
+        self.lexicon = lexicon
         self.encoder = encoder
         self.encoder_layer = encoder_layer
 

@@ -7,21 +7,26 @@ from typing import Any, Self
 import numpy as np
 
 from slpy.base.arrays import Mask, Offsets, offsets_of, run_of
-from slpy.base.state import State
+from slpy.base.state import State, require
 from slpy.data.corpus import Corpus
 from slpy.features.categories import CategoryFeatures
+from slpy.features.lexicon_counts import LexiconCounts
 from slpy.features.named import NamedFeatures
 from slpy.features.ngrams import TextFeatures
 from slpy.features.numbers import NumberFeatures
 from slpy.features.weights import Items, Weights
 from slpy.tasks.multiclass.vector_input import VectorInput
 
-Features = TextFeatures | NumberFeatures | CategoryFeatures
+Features = TextFeatures | NumberFeatures | CategoryFeatures | LexiconCounts
+
+# The name of the part that reads lexicons. It comes last, and has no column of its own.
+LEXICON = "(lexicon)"
 
 _KINDS: dict[str, type[Features]] = {
     "text": TextFeatures,
     "number": NumberFeatures,
     "category": CategoryFeatures,
+    "lexicon": LexiconCounts,
 }
 _UNTRAINED: dict[str, Callable[[], Features]] = {
     "text": TextFeatures.empty,
@@ -38,7 +43,7 @@ class ColumnInput:
     def __init__(self, parts: dict[str, Features]) -> None:
         self.parts = parts
         self.columns = tuple(parts)
-        self.is_text = all(part.kind == "text" for part in parts.values())
+        self.is_text = all(part.kind in ("text", "lexicon") for part in parts.values())
         self.categories = tuple(name for name, part in parts.items() if part.kind == "category")
         self._firsts = list(accumulate(map(len, parts.values()), initial=0))
 
@@ -108,4 +113,8 @@ def input_from_state(state: State, names: Sequence[str]) -> Input:
     if not names:
         return VectorInput(NamedFeatures.from_state(state))
     parts = [_KINDS[part["kind"]].from_state(part) for part in state["parts"]]
+    if isinstance(parts[-1], LexiconCounts):
+        require({*parts[-1].columns} <= {*names})
+        names = [*names, LEXICON]
+    require(not any(isinstance(part, LexiconCounts) for part in parts[:-1]))
     return ColumnInput(dict(zip(names, parts, strict=True)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from slpy.base.paths import FilePath
 from slpy.learn.settings import Defaults
@@ -10,6 +10,7 @@ from slpy.tasks.options import (
     EncoderOptions,
     Kind,
     confidence_option,
+    lexicon_option,
     nbest_option,
     no_scale_option,
     option,
@@ -45,6 +46,7 @@ class ClassifierOptions(EncoderOptions):
     costs: FilePath | Mapping[tuple[str, str], float] | None = option(
         Kind.FILE, train=_COSTS, evaluate=_COSTS
     )
+    lexicon: Any = lexicon_option()
     no_scale: bool | None = no_scale_option()
     nbest: int | None = nbest_option()
     confidence: bool | None = confidence_option()

@@ -19,6 +19,7 @@ from slpy.data.labels import respelled
 from slpy.data.rows import counted
 from slpy.data.schema import Schema
 from slpy.features.dense import DenseFeatures, with_dense
+from slpy.features.lexicon_counts import LexiconCounts
 from slpy.features.weights import Items, Weights
 from slpy.learn.settings import Settings
 from slpy.learn.trainer import Trainer
@@ -26,7 +27,7 @@ from slpy.tasks.base import TrainingData
 from slpy.tasks.embedding import check_continued, with_source
 from slpy.tasks.multiclass.columns import choose_inputs, choose_target, gold_labels, labelled_rows
 from slpy.tasks.multiclass.costs import Costs
-from slpy.tasks.multiclass.inputs import ColumnInput, Input, untrained_input
+from slpy.tasks.multiclass.inputs import LEXICON, ColumnInput, Input, untrained_input
 from slpy.tasks.multiclass.labels import label_order
 from slpy.tasks.multiclass.learning import Learner
 from slpy.tasks.multiclass.model import ClassifierModel
@@ -125,7 +126,13 @@ def _untrained(corpus: Corpus, options: ClassifierOptions, target: str) -> Class
         note(f"predicting {quote(target)} from {read}")
     word = names[0] if len(names) == 1 and features.is_text else None
     schema = Schema(Unit.EXAMPLE, corpus.naming, names, (target,), word)
-    schema = with_source(schema, corpus, options, [n for n in names if kinds[n] == "text"])
+    texts = [name for name in names if kinds[name] == "text"]
+    schema = with_source(schema, corpus, options, texts)
+    if options.lexicon:
+        if not (texts and isinstance(features, ColumnInput)):
+            raise UsageError(f"{flag('lexicon')} has no effect on input that has no text")
+        counts = LexiconCounts.given(options.lexicon, schema.select(corpus), texts)
+        features = ColumnInput({**features.parts, LEXICON: counts})
     return ClassifierModel(
         schema, features, [], Weights.zero(len(features), 0), np.empty(0, np.float32)
     )
@@ -142,6 +149,10 @@ def _continued(
     if not {*init.input.categories}.issuperset(options.categories or ()):
         raise UsageError(
             f"{flag('categories')} cannot change how the {flag('init')} model reads a column"
+        )
+    if options.lexicon:
+        raise UsageError(
+            f"{flag('lexicon')} has no effect with {flag('init')}: the model keeps its features"
         )
     check_continued(init.schema, corpus, options)
     warn_of_new_features(corpus, init)

@@ -113,7 +113,7 @@ class TaggerModel(Model[TaggerOptions]):
         if target not in labellers:
             if isinstance(self.features, NamedFeatures):
                 labellers[target] = sentences.for_features(self.features, self.chain_of(target))
-            elif self.schema.inputs in (("form",), ("1",)):
+            elif self.schema.inputs in (("form",), ("1",)) and not self.features.lexicons:
                 labellers[target] = sentences.for_words(self._scores(self.features), target)
             else:
                 return None
@@ -191,6 +191,8 @@ class TaggerModel(Model[TaggerOptions]):
         source = ", ".join(map(_spoken, self.schema.inputs)) or "the input's own features"
         summary = f"predicts {learned} from {source}, with {len(self.features):,} features"
         counts = {"use": list(self.schema.inputs), "features": len(self.features)}
+        if lexicons := getattr(self.features, "lexicons", ()):
+            counts["lexicon_entries"] = [len(lexicon.entries) for lexicon in lexicons]
         return {"summary": summary, **counts, "targets": targets}
 
     def strongest(self, count: int, sign: int = 1) -> NamedWeights:

@@ -1,7 +1,7 @@
 """The options of `pos` and `seq`, which differ only in the columns that they take by default."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from slpy.base.paths import FilePath
 from slpy.learn.settings import Defaults
@@ -9,6 +9,7 @@ from slpy.tasks.options import (
     EncoderOptions,
     Kind,
     confidence_option,
+    lexicon_option,
     nbest_option,
     no_scale_option,
     option,
@@ -48,6 +49,7 @@ class TaggerOptions(EncoderOptions):
     templates: FilePath | None = option(
         Kind.FILE, train="CRF++ templates, instead of the built-in features."
     )
+    lexicon: Any = lexicon_option()
     no_scale: bool | None = no_scale_option()
     partial: bool | None = option(Kind.SWITCH, train=_PARTIAL, evaluate=_PARTIAL)
     nbest: int | None = nbest_option()

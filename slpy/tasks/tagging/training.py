@@ -23,6 +23,7 @@ from slpy.data.labels import respelled
 from slpy.data.schema import Schema, match_labels
 from slpy.data.unknown_tags import UNKNOWN, known_part, with_unknowns
 from slpy.features.dense import DenseFeatures, with_dense
+from slpy.features.lexicon import given_lexicons
 from slpy.features.named import NamedFeatures
 from slpy.features.template_file import read_templates
 from slpy.features.window import WindowFeatures
@@ -109,6 +110,12 @@ def _start(corpus: Corpus, options: TaggerOptions, init: TaggerModel | None) -> 
         return _continued(init, corpus, options)
     model = _untrained(corpus, options)
     model.schema = with_source(model.schema, corpus, options)
+    if options.lexicon:
+        if not isinstance(model.features, WindowFeatures):
+            raise UsageError(f"{flag('lexicon')} has no effect on input that has no words")
+        words = corpus.columns[model.schema.inputs[0]]
+        lexicons = given_lexicons(options.lexicon, words, corpus.offsets)
+        model.features = model.features.with_lexicons(lexicons)
     return model
 
 
@@ -146,10 +153,9 @@ def _continued(init: TaggerModel, corpus: Corpus, options: TaggerOptions) -> Tag
     """The model to go on from, for the targets asked for. It keeps its features."""
     check_input(corpus, init, is_labelled=True)
     old, given = init.schema, flag("init")
-    if options.templates:
-        raise UsageError(
-            f"{flag('templates')} has no effect with {given}: the model keeps its features"
-        )
+    if options.templates or options.lexicon:
+        option = flag("templates" if options.templates else "lexicon")
+        raise UsageError(f"{option} has no effect with {given}: the model keeps its features")
     targets = choose_targets(corpus, options, likely=old.targets_in(corpus))
     if options.use and tuple(choose_inputs(corpus, options, targets)) != old.inputs:
         raise UsageError(

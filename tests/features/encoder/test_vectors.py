@@ -55,6 +55,7 @@ def test_long_text_is_covered(bert):
     np.testing.assert_allclose(found[-4:], expected(words[-WINDOW:], bert, 2)[-4:], **CLOSE)
 
 
+@pytest.mark.encoder
 @pytest.mark.parametrize("window", [1, 2, 7, 28])
 def test_windows_give_each_piece_once(window):
     require_extra()
@@ -72,6 +73,7 @@ def test_a_word_with_no_pieces_is_unknown_and_special_tokens_are_text(bert):
     np.testing.assert_allclose(vectors([["[SEP]"]], bert), expected(["[ SEP ]"], bert, 2), **CLOSE)
 
 
+@pytest.mark.encoder
 @pytest.mark.skipif(not os.environ.get("SLPY_ENCODER"), reason="SLPY_ENCODER names no encoder")
 def test_a_real_encoder_by_its_name(samples, tmp_path):
     name, words = os.environ["SLPY_ENCODER"], ["Zürich", "isn't", "unbelievably", "far", "."]
