@@ -29,7 +29,12 @@ from benchmarks.sections import SECTIONS
     show_default=True,
     help="The folder for each section's Markdown and JSON, and for the picture.",
 )
-def main(data: Path, full: bool, only: tuple[str, ...], output: Path) -> None:
+@click.option(
+    "--cache",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    help="A folder that keeps UDPipe's and spaCy's trained models for later runs.",
+)
+def main(data: Path, full: bool, only: tuple[str, ...], output: Path, cache: Path | None) -> None:
     """Measure slpy beside its peers. Run it from the checkout, on an idle Linux machine.
 
     DATA is the folder of corpora that benchmarks/README.md describes. A missed target is marked
@@ -40,7 +45,7 @@ def main(data: Path, full: bool, only: tuple[str, ...], output: Path) -> None:
     print(machine.description(), end="\n\n", flush=True)
     failed = []
     with TemporaryDirectory(prefix="slpy-bench-") as scratch:
-        bench = Bench(data.resolve(), Path(scratch), output, full, Runner(_show_progress))
+        bench = Bench(data.resolve(), Path(scratch), output, full, Runner(_show_progress), cache)
         for name in (name for name in SECTIONS if name in only or not only):
             try:
                 _run_section(name, bench)

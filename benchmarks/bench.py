@@ -8,7 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.processes import BYTES_PER_MB
+from benchmarks.processes import BYTES_PER_MB, Run
 from benchmarks.runner import Command, Runner, Runs, python
 
 
@@ -48,6 +48,11 @@ class Model(NamedTuple):
         return self.path.stat().st_size / BYTES_PER_MB
 
 
+def _model(tool: Tool, file: Path, flags: Iterable[object], path: Path) -> Model:
+    arguments = ("train", file, *flags, "-m", path, "--log", "/dev/stdout")
+    return Model(tool, path, (*tool.command, *map(str, arguments)))
+
+
 @dataclass(frozen=True)
 class Bench:
     data: Path
@@ -55,6 +60,8 @@ class Bench:
     output: Path
     full: bool
     runner: Runner
+    # Where the peers' dearest models are kept from one run to the next.
+    cache: Path | None = None
 
     @property
     def careful_runs(self) -> int:
@@ -70,9 +77,21 @@ class Bench:
 
     def model(self, tool: Tool, file: Path, *flags: object) -> Model:
         """The same arguments give the same model, which is how sections share their runs."""
-        command = (*tool.command, "train", str(file), *map(str, flags))
-        path = self._file_for(command, ".model")
-        return Model(tool, path, (*command, "-m", str(path), "--log", "/dev/stdout"))
+        key = (*tool.command, str(file), *map(str, flags))
+        return _model(tool, file, flags, self._file_for(key, ".model"))
+
+    def kept(self, tool: Tool, file: Path, *flags: object) -> Model:
+        """A peer's model, trained unless the cache has it. Its time is that training's CPU time."""
+        key = (tool.name, sha256(file.read_bytes()).hexdigest(), *map(str, flags))
+        path = (self.cache or self.scratch) / self._file_for(key, ".model").name
+        model = _model(tool, file, flags, path)
+        if not (record := path.with_suffix(".json")).exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            before, run = os.times(), self.trained(model)[0]
+            seconds = sum(os.times()[2:4]) - sum(before[2:4])
+            record.write_text(json.dumps(run._replace(seconds=seconds)))
+        self.runner.recall(model.training, Run(*json.loads(record.read_text())))
+        return model
 
     def time_training(self, *models: Model, runs: int = 1) -> list[Runs]:
         return self.runner.time(*(model.training for model in models), runs=runs)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+import slpy
+
 _WORD_LINE = re.compile(r"^\d+\t([^\t]+)", re.MULTILINE)
 _COPY = "\0"
 _NEW_WORD_EVERY = 10
@@ -19,6 +21,13 @@ def repeated(treebanks: Sequence[Path], copies: int, path: Path) -> int:
         for treebank in [*treebanks] * copies:
             file.write(treebank.read_bytes())
     return copies * sum(map(count_words, treebanks))
+
+
+def raw_text(treebanks: Sequence[Path], path: Path) -> int:
+    """Write their running text, one after another. Return the number of words."""
+    corpora = [slpy.read(treebank) for treebank in treebanks]
+    path.write_text("\n\n".join(corpus.surface.raw_text() for corpus in corpora), "utf-8")
+    return sum(corpus.n_rows for corpus in corpora)
 
 
 def ever_new_text(treebank: Path, copies: int, path: Path) -> int:

@@ -37,4 +37,5 @@ def parsing_treebank(bench: Bench) -> tuple[str, Split]:
 
 
 def parser(bench: Bench, *flags: object, tool: Tool = DEP) -> Model:
-    return bench.model(tool, parsing_treebank(bench)[1].train, *flags)
+    make = bench.kept if tool is UDPIPE else bench.model
+    return make(tool, parsing_treebank(bench)[1].train, *flags)

@@ -43,6 +43,12 @@ class Runs(list[Run]):
         return not any(self[0].seconds < limit and len(self) < n for limit, n in _REPEATS)
 
 
+class KeptRuns(Runs):
+    @property
+    def are_enough(self) -> bool:
+        return True
+
+
 class Runner:
     def __init__(self, on_run: Callable[[Command, Run], None]) -> None:
         self._on_run = on_run
@@ -68,6 +74,10 @@ class Runner:
         if not done:
             self._run(command)
         return done
+
+    def recall(self, command: Command, run: Run) -> None:
+        """Take this run of an earlier day for the command's only one."""
+        self._runs[command] = KeptRuns([run])
 
     def _runs_of(self, command: Command) -> Runs:
         self.used[command] = self._runs.setdefault(command, Runs())

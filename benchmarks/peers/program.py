@@ -17,7 +17,7 @@ def main(*actions: Action) -> None:
     parser.add_argument("file")
     parser.add_argument("-m", dest="model")
     parser.add_argument("-o", dest="output")
-    for flag in "--log", "--dev", "--costs", "--epochs":
+    for flag in "--log", "--dev", "--costs", "--epochs", "--parser":
         parser.add_argument(flag)
     arguments = parser.parse_args()
     by_name[arguments.action](arguments)

@@ -1,6 +1,7 @@
 """A module for each section, whose `tables(bench)` measures it. Targets stand beside their rows."""
 
 SECTIONS = (
+    "pipeline",
     "tokenising",
     "tagging",
     "solvers",

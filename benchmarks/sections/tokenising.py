@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import slpy
 from benchmarks import bench as tools
+from benchmarks import inputs
 from benchmarks import targets as t
 from benchmarks.bench import Bench
 from benchmarks.tables import Table
@@ -37,7 +37,7 @@ def _english(bench: Bench) -> Iterator[Row]:
     yield t.alone("training", SECONDS, bench.trained(model).seconds)
     copies = 40
     (runs,) = bench.runner.time(bench.prediction(model, _raw(bench, test, copies)))
-    words = copies * slpy.read(test).n_rows
+    words = copies * inputs.count_words(test)
     yield t.alone(f"tokenising {words:,} words", t.PER_SECOND, words / runs.seconds)
 
 
@@ -65,5 +65,5 @@ def _trained_alike(bench: Bench) -> Iterator[Row]:
 
 def _raw(bench: Bench, treebank: Path, copies: int = 1) -> Path:
     path = bench.scratch / f"{treebank.parent.name}-{copies}.txt"
-    path.write_text("\n\n".join([slpy.read(treebank).surface.raw_text()] * copies), "utf-8")
+    inputs.raw_text([treebank] * copies, path)
     return path
