@@ -26,7 +26,10 @@ def train(arguments: Namespace) -> None:
 
 def predict(arguments: Namespace) -> None:
     tagger, parser = map(udpipe.Model.load, (arguments.model, arguments.parser))
-    reader, writer = tagger.newTokenizer(tagger.DEFAULT), udpipe.OutputFormat.newConlluOutputFormat()
+    reader, writer = (
+        tagger.newTokenizer(tagger.DEFAULT),
+        udpipe.OutputFormat.newConlluOutputFormat(),
+    )
     reader.setText(Path(arguments.file).read_text(encoding="utf-8"))
     sentence, error = udpipe.Sentence(), udpipe.ProcessingError()
     with open(arguments.output, "w", encoding="utf-8") as output:

@@ -1,7 +1,7 @@
 """What the estimators of the built-in tasks share: training on a corpus, and annotating one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from copy import copy
 from dataclasses import replace
@@ -17,7 +17,8 @@ from slpy.base.paths import FilePath
 from slpy.base.wording import flag
 from slpy.data.corpus import Corpus
 from slpy.data.diagnostics.inputs import check_input
-from slpy.data.from_python.arguments import as_corpus, checked_corpus, checked_weights
+from slpy.data.from_python.arguments import as_corpus, checked_corpus, checked_pair, checked_weights
+from slpy.data.from_python.trees import nested_lists
 from slpy.data.kinds import Unit
 from slpy.data.passages import text_corpus
 from slpy.data.schema import as_unit
@@ -187,3 +188,15 @@ class BuiltIn(Estimator[ModelType], ABC):
         self, X: Any, y: Any, sample_weight: ArrayLike | None, dev: Any, init: Self | None
     ) -> TrainingData:
         """Python objects as corpora with their labels."""
+
+
+def labelled_sentences(
+    as_gold: Callable[[Any, Any], Corpus], X: Any, y: Any, sample_weight: ArrayLike | None, dev: Any
+) -> TrainingData:
+    """The arguments of `fit`, given the way from lists of words and their answers to a corpus."""
+    sentences, held_out = nested_lists(X, "X"), as_corpus(dev)
+    weights = checked_weights(sample_weight, len(sentences))
+    if dev is not None and held_out is None:
+        held_out = as_gold(*checked_pair(dev))
+    kept = None if weights is None else weights[list(map(bool, sentences))]
+    return TrainingData(as_gold(sentences, y), held_out, kept)

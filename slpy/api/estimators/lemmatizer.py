@@ -1,20 +1,19 @@
 """Lemmatising from Python."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from slpy.api.estimators.built_in import BuiltIn
+from slpy.api.estimators.built_in import BuiltIn, labelled_sentences
 from slpy.base.errors import DataError
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
 from slpy.data.from_python.arguments import (
     as_corpus,
     check_same_length,
-    checked_pair,
-    checked_weights,
 )
 from slpy.data.from_python.sentences import Sentences
 from slpy.data.from_python.trees import nested_lists, tree_corpus
@@ -62,12 +61,7 @@ class Lemmatizer(BuiltIn[LemmatizerModel]):
     ) -> TrainingData:
         given = LemmatizerOptions.given_to("train", use=self.use).use or ()
         use = init._model.schema.inputs if init else given
-        sentences, held_out = nested_lists(X, "X"), as_corpus(dev)
-        weights = checked_weights(sample_weight, len(sentences))
-        if dev is not None and held_out is None:
-            held_out = _gold_corpus(*checked_pair(dev), use)
-        kept = None if weights is None else weights[list(map(bool, sentences))]
-        return TrainingData(_gold_corpus(sentences, y, use), held_out, kept)
+        return labelled_sentences(partial(_gold_corpus, use=use), X, y, sample_weight, dev)
 
 
 def _corpus(sentences: list[list[Any]], use: Sequence[str]) -> Corpus:

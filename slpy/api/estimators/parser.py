@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from slpy.api.estimators.built_in import BuiltIn
+from slpy.api.estimators.built_in import BuiltIn, labelled_sentences
 from slpy.base.errors import UsageError
 from slpy.data.corpus import Corpus
-from slpy.data.from_python.arguments import as_corpus, checked_pair, checked_weights
+from slpy.data.from_python.arguments import as_corpus
 from slpy.data.from_python.sentences import Sentences
 from slpy.data.from_python.trees import nested_lists, tree_corpus
 from slpy.tasks.base import TrainingData
@@ -100,12 +101,7 @@ class Parser(BuiltIn[ParserModel]):
         self, X: Any, y: Any, sample_weight: ArrayLike | None, dev: Any, init: Self | None
     ) -> TrainingData:
         use = init._model.schema.inputs if init else ParserOptions(use=self.use).use or ()  # type: ignore[arg-type]
-        sentences, held_out = nested_lists(X, "X"), as_corpus(dev)
-        weights = checked_weights(sample_weight, len(sentences))
-        if dev is not None and held_out is None:
-            held_out = _gold_corpus(*checked_pair(dev), use)
-        kept = None if weights is None else weights[list(map(bool, sentences))]
-        return TrainingData(_gold_corpus(sentences, y, use), held_out, kept)
+        return labelled_sentences(partial(_gold_corpus, use=use), X, y, sample_weight, dev)
 
 
 def _column_of_pairs(use: Sequence[str]) -> str:
