@@ -1,10 +1,10 @@
 """Multiword tokens: the rules that could turn a token into words, and the choice among them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import accumulate, pairwise
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -159,14 +159,22 @@ class Splitter:
     def _longest_affix(self) -> int:
         return max((len(rule.affix) for rule in self.rules if rule.side != WHOLE), default=0)
 
+    @cached_property
+    def _rows(self) -> Callable[[str], list[tuple[int, ...]]]:
+        """For a token, the number and the attributes of each rule that fits."""
+
+        @lru_cache(2**15)  # most tokens come again in the next chunk
+        def rows(token: str) -> list[tuple[int, ...]]:
+            word = folded(token)
+            return [(n, *_attributes(self.rules[n], word)) for n in self._fitting(word)]
+
+        return rows
+
     def _cases(self, tokens: Pieces) -> tuple[Cases, Offsets]:
         """And the rule of each."""
-        words = tokens.forms.map(folded)
-        fitting = [self._fitting(word) for word in words.strings]
-        pairs = zip(words.strings, fitting, strict=True)
-        rows = [(n, *_attributes(self.rules[n], word)) for word, found in pairs for n in found]
-        members, offsets = run_members(offsets_of(list(map(len, fitting))), words.ids)
-        table = np.array(rows, np.uint32).reshape(-1, 1 + len(_OWN))[members]
+        rows = list(map(self._rows, tokens.forms.strings))
+        members, offsets = run_members(offsets_of(list(map(len, rows))), tokens.forms.ids)
+        table = np.array([*chain(*rows)], np.uint32).reshape(-1, 1 + len(_OWN))[members]
         places = np.repeat(np.arange(len(tokens)), np.diff(offsets))
         own, folds = np.ascontiguousarray(table[:, 1:]), folds_of(len(tokens))[places]
         is_word = self.vocabulary.has(tokens.column("word")[places], folds)

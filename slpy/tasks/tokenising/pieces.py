@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import groupby
+from struct import Struct
 from typing import Self
 from zlib import crc32
 
@@ -31,6 +31,8 @@ ADDRESS = re.compile(
     re.ASCII,
 )
 _LONGEST = 40
+_SAME_MARK = re.compile(r"(.)(?=\1)", re.DOTALL)
+_ROW = Struct(f"{len(ATTRIBUTES)}I")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,7 @@ class Pieces:
 
     @cached_property
     def forms(self) -> Column:
-        return self.spelled.map(lambda piece: composed(as_form(piece)))
+        return self.spelled.map(_form_of)
 
     @cached_property
     def ends_passage(self) -> Mask:
@@ -82,6 +84,10 @@ def hashed(text: str) -> int:
     return crc32(text.encode(errors="replace"))
 
 
+def _form_of(piece: str) -> str:
+    return piece if piece.isascii() and piece.isalnum() else composed(as_form(piece))
+
+
 def _shortened(piece: str) -> str:
     if len(piece) > 6 and not piece.isalpha() and ADDRESS.fullmatch(piece):
         return "a@a.a"
@@ -90,12 +96,16 @@ def _shortened(piece: str) -> str:
 
 @lru_cache(2**16)
 def _attributes(piece: str) -> bytes:
-    form = composed(as_form(piece))
+    form = _form_of(piece)
     word = folded(form)
     kinds = [kind for kind in map(kind_of, form) if kind != MARK] or [MARK]
-    marks = (chr(k) if (k := kind_of(c)) in (*LETTERS, DIGIT, MARK) else c for c in form)
-    shape = "".join(mark for mark, _ in groupby(marks))
-    affixes = (*(word[:n] for n in (1, 2, 3)), *(word[-n:] for n in (1, 2, 3, 4, 5)))
-    sizes = (kinds[0], kinds[-1], min(len(form), 8))
-    row = (*map(hashed, (word, form, shape)), *sizes, *map(hashed, affixes), 0, 0)
-    return np.array(row, np.uint32).tobytes()
+    shape = _SAME_MARK.sub("", "".join(map(_mark_of, form)))
+    starts, ends = (word[:1], word[:2], word[:3]), (word[-1:], word[-2:], word[-3:], word[-4:])
+    keys = [*map(crc32, map(str.encode, (word, form, shape, *starts, *ends, word[-5:])))]
+    return _ROW.pack(*keys[:3], kinds[0], kinds[-1], min(len(form), 8), *keys[3:], 0, 0)
+
+
+@lru_cache(2**16)
+def _mark_of(character: str) -> str:
+    """What stands for it in a shape."""
+    return chr(kind) if (kind := kind_of(character)) in (*LETTERS, DIGIT, MARK) else character
