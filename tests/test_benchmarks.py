@@ -122,6 +122,18 @@ def test_a_model_is_trained_once_and_scored_like_slpy_does(samples, tmp_path, ru
     assert 0 < runs.solver_seconds < runs.seconds
 
 
+def test_a_kept_model_is_trained_again_only_for_other_data(samples, tmp_path):
+    commands, found = [], []
+    for name in "train.conllu", "train.conllu", "test.conllu":
+        runs = Runner(lambda command, _: commands.append(command))
+        bench = Bench(samples, tmp_path, tmp_path, False, runs, tmp_path / "cache")
+        model = bench.kept(POS, samples / name, "--epochs", 1)
+        found.append((model.path.read_bytes(), bench.time_training(model)[0].seconds))
+    assert len(commands) == 2
+    assert found[0] == found[1] != found[2]
+    assert found[0][1] > 0
+
+
 def test_large_inputs_have_the_words_that_they_claim(samples, tmp_path):
     conllu = pytest.importorskip("conllu")
     source, path = samples / "train.conllu", tmp_path / "large"

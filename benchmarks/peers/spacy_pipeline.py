@@ -1,6 +1,6 @@
-"""spaCy's CPU pipeline as `spacy init config --optimize efficiency` makes it, for `--epochs` passes.
+"""spaCy's CPU pipeline as `spacy init config --optimize efficiency` makes it.
 
-It has English rules for tokens, and its parser finds the sentences.
+It trains for `--epochs` passes. English rules find its tokens, and its parser the sentences.
 """
 
 import random
