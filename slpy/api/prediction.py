@@ -176,7 +176,8 @@ class Predictor:
     @property
     def writer(self) -> Writer:
         if self.task.unit in (Unit.SENTENCE, Unit.TEXT):
-            return Writer(self._answer, self.format_for, self.output_format or "conllu")
+            keeps = self.model.keeps_annotation(self.options)
+            return Writer(self._answer, self.format_for, self.output_format or "conllu", (), keeps)
         labels = [label for labels in self.model.label_sets.values() for label in labels]
         return Writer(self._answer, self.format_for, self.output_format or "labels", labels)
 

@@ -45,6 +45,8 @@ class Writer(NamedTuple):
     usual_format: str
     # Those that an output of bare labels may hold.
     labels: Collection[str] = ()
+    # False if it drops annotation of the input that it does not predict.
+    keeps_annotation: bool = True
 
     def kind(self, first: Chunk | None, files: Sequence[str] = ()) -> OutputKind:
         """What the output will be, from a trial on the first few groups of the first chunk.
@@ -56,7 +58,7 @@ class Writer(NamedTuple):
         format = self.format_for(first.corpus)
         with listening(lambda message: None):  # the real run will say it
             start = self.write(Piece(opening(first), is_first=True)).data
-        is_fuller = len(files) == 1 and keeps_input(first.corpus, format)
+        is_fuller = len(files) == 1 and self.keeps_annotation and keeps_input(first.corpus, format)
         return data_kind(format, start, files[0] if is_fuller else None, self.labels)
 
     def checked(

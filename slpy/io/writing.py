@@ -58,6 +58,8 @@ def usual_format(corpus: Corpus) -> str:
 def keeps_input(corpus: Corpus, output_format: str) -> bool:
     """Whether this format has room for all that the corpus's file holds."""
     format, usual = corpus.format, corpus.origin.output_format
+    if corpus.origin.is_cleared:
+        return False
     if output_format == format:
         return output_format in (usual, "text", "documents")
     if format == "text":

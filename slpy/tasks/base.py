@@ -66,6 +66,10 @@ class Model(StoredModel, Generic[OptionsType]):
             confidences = {name: np.empty(0) for name in answers}
         return with_answers(TASKS[self.task], self.schema.bound(corpus), answers, confidences)
 
+    def keeps_annotation(self, options: Options) -> bool:
+        """Whether `annotate` leaves the columns that it does not fill as they are."""
+        return self.keeps_tokens
+
     def given(self, corpus: Corpus, options: Options) -> Corpus:
         """The corpus as the options of `predict` or `evaluate` say that it is laid out."""
         locate_encoder(self.schema, options)

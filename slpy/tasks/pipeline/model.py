@@ -10,6 +10,7 @@ from slpy.data.passages import as_text
 from slpy.data.schema import Schema
 from slpy.tasks.base import Model, with_answers
 from slpy.tasks.metrics import Evaluation
+from slpy.tasks.options import Options
 from slpy.tasks.pipeline.options import STAGES, TARGETS, OwnOptions
 from slpy.tasks.registry import TASKS
 from slpy.tasks.stored import NamedWeights, from_whole_state
@@ -31,11 +32,14 @@ class PipelineModel(Model[OwnOptions]):
         options = options or self.default_options
         if corpus.unit is Unit.TEXT:
             corpus = self._tokenised(corpus)
-        elif not getattr(options, "keep_labels", None):
+        elif not self.keeps_annotation(options):
             corpus = corpus.cleared()
         for stage in self._annotators:
             corpus = stage.annotate(corpus, options.for_stage(stage.task))
         return with_answers(TASKS[self.task], corpus, {})
+
+    def keeps_annotation(self, options: Options) -> bool:
+        return bool(getattr(options, "keep_labels", None))
 
     def decode(self, inputs: Corpus, options: OwnOptions) -> Answers:
         return self.annotate(inputs, options).answers

@@ -1,7 +1,6 @@
 """The options of `pipeline`: its own two, and those of its stages, which it passes on."""
 
-from copy import copy
-from dataclasses import dataclass, fields, make_dataclass
+from dataclasses import Field, dataclass, fields, make_dataclass
 from typing import Any
 
 from slpy.tasks.lemmatising.options import LemmatizerOptions
@@ -49,9 +48,15 @@ class OwnOptions(Options):
         return STAGES[task](**{name: getattr(self, name) for name in names}, **chosen)
 
 
+def _for_pipeline(each: "Field[Any]") -> Any:
+    """The CoNLL 2018 table has no options, so `evaluate` takes only those that `predict` does."""
+    kind, help = each.metadata["kind"], each.metadata["help"]
+    return option(kind, **{c: help[c] for c in help if c != "evaluate" or "predict" in help})
+
+
 PipelineOptions: type[OwnOptions] = make_dataclass(
     "PipelineOptions",
-    [(name, each.type, copy(each)) for name, each in _PASSED.items()],
+    [(name, each.type, _for_pipeline(each)) for name, each in _PASSED.items()],
     bases=(OwnOptions,),
     frozen=True,
 )

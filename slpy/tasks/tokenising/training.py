@@ -1,5 +1,7 @@
 """From a treebank to a tokeniser: three problems, each learned from the right answers before it."""
 
+from slpy.base.messages import warn
+from slpy.base.wording import flag
 from slpy.learn.trainer import Trainer
 from slpy.tasks.base import TrainingData
 from slpy.tasks.tokenising.model import TokeniserModel
@@ -12,6 +14,11 @@ def train(
 ) -> TokeniserModel:
     start = init or TokeniserModel.untrained()
     gold = Treebank.of(data.corpus, data.example_weights).as_written(data.corpus.name)
+    if gold.hides_sentences:
+        warn(
+            f"{data.corpus.name}: no punctuation, capitals or paragraphs mark its sentences, so few"
+            f" will be found; give the model a sentence a line, with {flag('format', 'raw-lines')}"
+        )
     dev = None if data.dev is None else Treebank.of(data.dev)
     atomiser = start.atomiser.extended(gold.text, gold.tokens.ends)
     tokens = start.tokens.trained(

@@ -14,7 +14,7 @@ from slpy.data.passages import passages
 from slpy.data.surface import Surface
 from slpy.data.tokens import code_points
 from slpy.tasks.tokenising.boundaries import Marked
-from slpy.tasks.tokenising.characters import CLOSE, OPEN, PAUSE, STOP, kind_of
+from slpy.tasks.tokenising.characters import CLOSE, LOWER, OPEN, PAUSE, STOP, kind_of
 from slpy.tasks.tokenising.multiword import Analysed
 from slpy.tasks.tokenising.pieces import Pieces
 
@@ -83,6 +83,13 @@ class Treebank:
         """Whether there is more to its words than splitting at white space."""
         forms = self.tokens.forms.strings
         return self._has_touching_tokens or bool(self.words) or any(" " in form for form in forms)
+
+    @property
+    def hides_sentences(self) -> bool:
+        """Whether most of them end between two letters of lower case, inside a paragraph."""
+        tokens, is_end = self.tokens, self.sentence_ends().is_end
+        is_plain = (tokens.column("last") == LOWER) & (np.roll(tokens.column("first"), -1) == LOWER)
+        return bool(2 * (is_end & is_plain & ~tokens.ends_passage).sum() > is_end.sum())
 
     @property
     def _has_touching_tokens(self) -> bool:

@@ -1,5 +1,7 @@
 import json
 import os
+import random
+import re
 import shutil
 import signal
 import subprocess
@@ -216,3 +218,45 @@ def test_stages_that_do_not_fit_together(whole, change):
     write_model("changed", state)
     with pytest.raises(api.ModelError, match="damaged"):
         api.load("changed")
+
+
+@pytest.mark.parametrize("task", ["pipeline", "tok"])
+def test_an_input_is_not_replaced_by_output_that_drops_its_annotation(refused, whole, task):
+    Path("gold.conllu").write_text(MARKED)
+    command = [task, "predict", "-m", whole.model, "gold.conllu", "-o", "gold.conllu"]
+    assert "would overwrite the input" in refused(*command, status=2)
+    with pytest.raises(api.UsageError, match="would overwrite the input"):
+        api.write(api.load(whole.model).annotate(api.read("gold.conllu")), "gold.conllu")
+    assert Path("gold.conllu").read_text() == MARKED
+
+
+def test_confidences_change_no_answer(slpy, whole):
+    for source in raw(whole.test), whole.test:
+        command = ["pipeline", "predict", "-m", whole.model, source]
+        plain, sure = slpy(*command).out, slpy(*command, "--confidence").out
+        for name in "Upos", "Xpos", "Feats", "Head", "Deprel":
+            assert sure.count(f"Conf{name}=") == len(re.findall(r"(?m)^\d+\t", plain))
+        bare = re.sub(r"\|?Conf\w+=[\d.]+", "", sure)
+        assert bare.replace("\t|", "\t").replace("\t\n", "\t_\n") == plain
+
+
+def test_partial_annotation_teaches_and_is_completed(slpy, whole):
+    rng, rows = random.Random(0), [line.split("\t") for line in whole.train.read_text().split("\n")]
+    for row in (row for row in rows if row[0].isdigit()):
+        for first, end in (2, 3), (3, 6), (6, 8):
+            row[first:end] = ["_"] * (end - first) if rng.random() < 0.25 else row[first:end]
+    Path("some.conllu").write_text("\n".join(map("\t".join, rows)))
+    slpy("pipeline", "train", "some.conllu", "-m", "m", "--order", 1)
+    slpy("pipeline", "predict", "-m", "m", "some.conllu", "--keep-labels", "-o", "out")
+    completed = [line.split("\t") for line in Path("out").read_text().split("\n")]
+    for old, new in zip(rows, completed, strict=True):
+        assert all(cell in ("_", answer) for cell, answer in zip(old, new, strict=True))
+        assert not old[0].isdigit() or "_" not in (*new[2:5], *new[6:8])
+    assert api.evaluate(api.read(whole.test), model=api.load("m"))["las"] > 0.7
+
+
+def test_sentences_that_nothing_marks_get_a_warning(slpy, whole):
+    sentence = "".join(f"{k}\t{w}" + "\t_" * 8 + "\n" for k, w in enumerate(["a b", "c"], 1))
+    Path("plain.conllu").write_text(f"{sentence}\n" * 9)
+    assert "--format raw-lines" in slpy("pipeline", "train", "plain.conllu", "-m", "m", "-q").err
+    assert not slpy("tok", "train", whole.train, "-m", "m", "-q").err
