@@ -86,7 +86,9 @@ class Pipeline(BuiltIn[PipelineModel]):
     def _shown_parameters(self) -> dict[str, Any]:
         """What any stage shows of the options. Each problem has its own default C."""
         stages = [self._stage(task).get_params() for task in self._model.stages]
-        shown = {name: x for stage in stages for name, x in stage.items() if name in _OPTIONS}
+        shown = {
+            n: x for each in stages for n, x in each.items() if n in _OPTIONS and x is not None
+        }
         return shown | {
             "target": self._model.schema.targets or None,
             "use": shown["use"] if self.parser_ else None,

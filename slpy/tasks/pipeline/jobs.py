@@ -12,6 +12,9 @@ from slpy.tasks.options import Options
 from slpy.tasks.registry import TASKS
 from slpy.tasks.training import Recipe
 
+# A fold's tagger need only make the usual mistakes. More passes gave the later stages nothing.
+FOLD_EPOCHS = 3
+
 
 @dataclass(frozen=True)
 class Stage:
@@ -28,6 +31,12 @@ class Stage:
         model = self.train_with(data, parent, Trainer(parent.settings, parent.observer))
         parent.reports += model.training
         return model
+
+    def encoded(self, data: TrainingData, trainer: Trainer) -> TrainingData:
+        """With the vectors of its encoder, if it has one, which all stages and folds then share."""
+        settings = trainer.settings
+        recipe = Recipe(TASKS[self.task], settings, self.options, self.init)
+        return recipe.encoded(data, settings.n_jobs, trainer.observer.verbose)
 
     def train_with(self, data: TrainingData, parent: Trainer, trainer: Trainer) -> Model[Any]:
         """A trainer of its own keeps the model's reports apart from those of other stages."""
@@ -52,7 +61,8 @@ class Jackknife:
         rest, held_out = self.folds.rest(fold), self.folds.held_out(fold)
         if parent.interrupted or not all(map(rest.filled, self.names)):
             return {name: held_out.columns[name] for name in self.names}
-        settings = replace(parent.settings, patience=None)
+        epochs = min(parent.settings.epochs or FOLD_EPOCHS, FOLD_EPOCHS)
+        settings = replace(parent.settings, patience=None, tol=None, epochs=epochs)
         trainer = Trainer(settings, _Renaming(parent.observer, f"fold-{fold + 1} "))
         model = self.stage.train_with(TrainingData(rest), parent, trainer)
         return model.predict(held_out)

@@ -23,7 +23,10 @@ class PipelineModel(Model[OwnOptions]):
         self.stages = {task: stages[task] for task in STAGES if task in stages}
         self._annotators = [stage for task, stage in self.stages.items() if task != "tok"]
         targets = tuple(name for stage in self._annotators for name in stage.answer_names)
-        self.schema = Schema(Unit.SENTENCE, Naming.CONLLU, ("form",), targets, "form")
+        source = next(filter(None, (stage.schema.embeddings for stage in self._annotators)), None)
+        self.schema = Schema(
+            Unit.SENTENCE, Naming.CONLLU, ("form",), targets, "form", embeddings=source
+        )
 
     def part_for(self, task: str) -> Model[Any] | None:
         return self if task == self.task else self.stages.get(task)
@@ -49,10 +52,6 @@ class PipelineModel(Model[OwnOptions]):
         from slpy.tasks.pipeline.metrics import compare
 
         return compare(gold, self.annotate(as_text(gold), options), options)
-
-    @property
-    def runs_encoder(self) -> bool:
-        return any(stage.runs_encoder for stage in self._annotators)
 
     @property
     def label_sets(self) -> Mapping[str, Sequence[str]]:

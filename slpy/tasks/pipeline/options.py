@@ -4,7 +4,7 @@ from dataclasses import Field, dataclass, fields, make_dataclass
 from typing import Any
 
 from slpy.tasks.lemmatising.options import LemmatizerOptions
-from slpy.tasks.options import Kind, Options, option
+from slpy.tasks.options import EncoderOptions, Kind, Options, option
 from slpy.tasks.parsing.options import ParserOptions
 from slpy.tasks.tagging.options import TaggerOptions
 from slpy.tasks.tokenising.options import TokeniserOptions
@@ -31,7 +31,7 @@ _PASSED = {
 
 
 @dataclass(frozen=True)
-class OwnOptions(Options):
+class OwnOptions(EncoderOptions):
     target: tuple[str, ...] | None = option(
         Kind.COLUMNS,
         train=f"The columns to learn: any of {','.join(TARGETS)}.  [default: the filled ones]",

@@ -16,6 +16,7 @@ from slpy.data.folds import Folds
 from slpy.data.kinds import TAG_COLUMNS
 from slpy.learn.trainer import Trainer
 from slpy.tasks.base import Model, TrainingData
+from slpy.tasks.lemmatising.options import LemmatizerOptions
 from slpy.tasks.pipeline.columns import as_treebank, choose_targets, parser_inputs, require_filled
 from slpy.tasks.pipeline.jobs import Jackknife, Stage
 from slpy.tasks.pipeline.model import PipelineModel
@@ -38,6 +39,9 @@ def train(
     if "head" in targets:
         for treebank in filter(None, (corpus, dev)):
             checked_heads(treebank, partial=True)
+    if reader := stages.get("pos") or stages.get("dep"):
+        data = reader.encoded(TrainingData(corpus, dev), trainer)
+        corpus, dev = data.corpus, data.dev
 
     # The tokeniser, the tagger and its folds need nothing of each other.
     first = [task for task in ("pos", "tok") if task in stages]
@@ -58,8 +62,10 @@ def train(
     dev = _annotated(dev, models.get("pos"))
     for task in later:
         models[task] = model = stages[task].train(TrainingData(corpus, dev), trainer)
-        if task == "lemma" and "dep" in stages:
-            dev = _annotated(dev, model)
+        if task == "lemma" and model and "dep" in stages:
+            # The parser does as well on gold lemmas as on jackknifed ones. Only gaps are filled.
+            filled = model.predict(corpus, LemmatizerOptions(keep_labels=True))
+            corpus, dev = corpus.with_columns(filled), _annotated(dev, model)
     if not any(models.values()):
         raise KeyboardInterrupt  # it came before any stage began
     return PipelineModel({task: model for task, model in models.items() if model})

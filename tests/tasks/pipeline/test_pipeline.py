@@ -12,8 +12,10 @@ import pytest
 from udtools import udeval
 
 import slpy as api
+from slpy.features.encoder.encoding import embeddings_of
 from slpy.io.model_file import read_model, write_model
 from slpy.reports.progress import Progress
+from slpy.tasks import embedding
 from slpy.tasks.pipeline.jobs import Stage
 
 pytestmark = pytest.mark.usefixtures("scratch")
@@ -158,7 +160,9 @@ def test_later_stages_learn_from_tags_of_unseen_text(whole, monkeypatch):
     monkeypatch.setattr(Stage, "train", recorded)
     gold = api.read(whole.train)
     api.Pipeline(target="upos,lemma,head", order=1).fit(gold)
-    expected = api.jackknife(api.Tagger(target="upos"), gold, folds=3).columns["upos"].cells()
+    expected = (
+        api.jackknife(api.Tagger(target="upos", epochs=3), gold, folds=3).columns["upos"].cells()
+    )
     assert seen["lemma"] == seen["dep"] == expected != seen["pos"] == gold.columns["upos"].cells()
 
 
@@ -260,3 +264,25 @@ def test_sentences_that_nothing_marks_get_a_warning(slpy, whole):
     Path("plain.conllu").write_text(f"{sentence}\n" * 9)
     assert "--format raw-lines" in slpy("pipeline", "train", "plain.conllu", "-m", "m", "-q").err
     assert not slpy("tok", "train", whole.train, "-m", "m", "-q").err
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_each_corpus_is_encoded_once(slpy, whole, bert, monkeypatch, n_jobs):
+    def counted(text, *rest):
+        with open("encoded", "a") as file:  # workers have lists of their own
+            print(len(text.ids), file=file)
+        return embeddings_of(text, *rest)
+
+    monkeypatch.setattr(embedding, "embeddings_of", counted)
+    shutil.copytree(bert, "bert")
+    flags = ["--dev", whole.test, "--encoder", "bert", "--encoder-layer", 1, "-j", n_jobs]
+    slpy("pipeline", "train", whole.train, "-m", "m", *flags, *QUICK)
+    os.rename("bert", "moved")
+    out = slpy("pipeline", "predict", "-m", "m", raw(whole.test), "--encoder", "moved").out
+    train, test = (str(api.read(path).n_rows) for path in (whole.train, whole.test))
+    found = str(len(re.findall(r"(?m)^\d+\t", out)))
+    assert Path("encoded").read_text().split() == [test, train, found]
+    nlp = api.load("m")
+    assert (nlp.encoder_layer, nlp.tagger_.encoder_layer) == (1, 1)
+    scores = slpy("pipeline", "evaluate", "-m", "m", whole.test, "--encoder", "moved", "--json")
+    assert json.loads(scores.out)["upos"] > 0.8
