@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 import slpy
+from benchmarks import inputs
 from benchmarks import targets as t
-from benchmarks.bench import DEP, Bench, Model, Tool
-from benchmarks.models import parser, parsing_treebank
+from benchmarks.bench import DEP, POS, SEQ, Bench, Model, Tool
+from benchmarks.models import parser, parsing_treebank, tagger
 from benchmarks.tables import Table
 from benchmarks.targets import PERCENT, Beside, Row, Target
 from slpy.data.column import BLANK, Column
@@ -19,11 +20,48 @@ _WHOLE, _PARTIAL, _SHARE_KEPT = 200, 300, 0.3
 
 
 def tables(bench: Bench) -> Iterator[Table]:
-    yield Table("Confidence, on test files", [*_heads(bench)])
+    yield Table("Confidence, on test files", [*_tags(bench), *_entities(bench), *_heads(bench)])
+    yield Table("Tagging with `--confidence`", [*_speed(bench)])
     yield Table(
         f"{_WHOLE} whole sentences of EWT, and {_PARTIAL} with {_SHARE_KEPT:.0%} of their labels",
-        [_partial_labels(bench, DEP, ("head", "deprel"), "las")],
+        [
+            _partial_labels(bench, POS, ("upos", "xpos"), "upos"),
+            _partial_labels(bench, DEP, ("head", "deprel"), "las"),
+        ],
     )
+
+
+def _tags(bench: Bench) -> Iterator[Row]:
+    model, test = bench.model(POS, bench.ewt.train), bench.ewt.test
+    for name in "upos", "xpos":
+        yield from _reliability(f"EWT {name.upper()}", model, bench, test, name, t.at_most(0.02))
+
+
+def _entities(bench: Bench) -> Iterator[Row]:
+    model = bench.model(SEQ, bench.data / "conll2002/esp.train")
+    bench.trained(model)
+    gold = slpy.read(bench.data / "conll2002/esp.testb")
+    found = slpy.load(model.path).annotate(gold, confidence=True)
+    scored = [
+        (span.confidence, span in wanted.spans)
+        for wanted, sentence in zip(gold, found, strict=True)
+        for span in sentence.spans
+    ]
+    sure, is_right = map(np.array, zip(*scored, strict=True))
+    yield t.alone("Spanish entities: calibration error", SHARE, calibration_error(sure, is_right))
+    yield t.alone("Spanish entities: AUC", SHARE, auc(sure, is_right), t.at_least(0.83))
+
+
+def _speed(bench: Bench) -> Iterator[Row]:
+    path, row = bench.scratch / "confidence.conllu", Beside("without it").row
+    words = inputs.repeated(bench.ewt, 4, path)
+    for name, model in (
+        ("XPOS", tagger(bench)),
+        ("UPOS and XPOS", bench.model(POS, bench.ewt.train)),
+    ):
+        commands = bench.prediction(model, path, "--confidence"), bench.prediction(model, path)
+        ours, plain = (words / runs.seconds for runs in bench.runner.time(*commands))
+        yield row(name, t.PER_SECOND, ours, plain, t.times_as_fast(0.33))
 
 
 def _heads(bench: Bench) -> Iterator[Row]:
