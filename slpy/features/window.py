@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slpy._ext.features.attribute_hashes import AttributeHasher
+from slpy._ext.features.rows import count_features
 from slpy._ext.features.window_index import LONGEST_REACH, WindowIndex
 from slpy.base.arrays import Ids, Mask, Offsets, offsets_of
 from slpy.base.state import State, require, stored_array, stored_strings
@@ -95,6 +96,13 @@ class WindowFeatures:
         ]
         templates = [*self.templates, *for_lexicons(names, len(self.columns))]
         return replace(self, templates=templates, lexicons=lexicons)
+
+    def without_lone_contexts(self, items: Items) -> Items:
+        """The same items, less the features of neighbours that occur only once among them."""
+        looks_around = np.array([any(part.distance for part in t.parts) for t in self.templates])
+        is_lone = count_features(items.features, len(self)) < 2
+        is_dropped = np.append(is_lone & looks_around[self.feature_templates], True)
+        return items._replace(features=np.where(is_dropped[items.features], -1, items.features))
 
     def take(self, kept: Mask) -> Self:
         return replace(

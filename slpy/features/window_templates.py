@@ -39,6 +39,8 @@ _OF_THE_WORD = [
     "lower[0] shape[1]",
     "lower[-1] suffix2[0]",
 ]
+# Longer stems and endings, which help with inflection.
+_FOR_FEATS = ["prefix5[0]", "prefix6[0]", "suffix7[0]", "suffix8[0]"]
 _OF_ANOTHER_COLUMN = [
     *(f"tag[{distance}]" for distance in range(-2, 3)),
     *(f"tag[{distance}] tag[{distance + 1}]" for distance in range(-2, 2)),
@@ -52,8 +54,9 @@ _OF_A_LEXICON = [
 ]
 
 
-def built_in(columns: Sequence[str]) -> list[Template]:
-    templates = [Template(("bias",), ()), *(_parse(text, 0, "") for text in _OF_THE_WORD)]
+def built_in(columns: Sequence[str], for_feats: bool = False) -> list[Template]:
+    texts = _OF_THE_WORD + _FOR_FEATS * for_feats
+    templates = [Template(("bias",), ()), *(_parse(text, 0, "") for text in texts)]
     for position, name in enumerate(columns[1:], 1):
         name = f"column{name}" if name.isdigit() else name
         templates += [_parse(text, position, name) for text in _OF_ANOTHER_COLUMN]

@@ -19,8 +19,8 @@ from slpy.tasks.tagging.tag_set import ATTRIBUTE, FEATS, WHOLE, Part, Tag, TagSe
 
 # A feature that was seen with more tags than this has no weights in the sparse block.
 MOST_TAGS = 16
-# Transitions see an attribute that at least this share of the tokens have.
-COMMON_SHARE = 0.03
+# Transitions see an attribute if this share of tokens repeat the last one's value, beyond chance.
+AGREEING_SHARE = 0.02
 # The loss for a wrong label, for wrong FEATS, and for each attribute that is missed.
 LABEL_COST, FEATS_COST, ATTRIBUTE_COST = 1.0, 0.5, 0.25
 
@@ -60,13 +60,22 @@ def joined(
 
 
 def useful_views(tags: TagSet, gold: Ids) -> list[View]:
-    """Besides the columns: each common attribute with the first column, which gives agreement."""
+    """Besides the columns: each attribute in which neighbours agree, with the first column."""
     counts: Counter[str] = Counter()
     for attributes, count in zip(tags.attributes, np.bincount(gold).tolist(), strict=False):
         counts.update(dict.fromkeys(attributes, count))
-    common = [name for name, count in counts.most_common(16) if count >= COMMON_SHARE * len(gold)]
-    views = [(tags.columns[0], name) for name in common]
+    names = [name for name, _ in counts.most_common(16)]
+    views = [(tags.columns[0], n) for n in names if _agreement(tags, n, gold) >= AGREEING_SHARE]
     return [view for view in views if len(tags.classes(view)[1]) <= FULL_ROW_LABELS]
+
+
+def _agreement(tags: TagSet, name: str, gold: Ids) -> float:
+    classes, values = tags.classes((name,))
+    is_given = np.array([name in attributes for attributes in tags.attributes])[gold]
+    pairs = np.flatnonzero(is_given[:-1] & is_given[1:])
+    firsts, seconds = classes[gold[pairs]], classes[gold[pairs + 1]]
+    by_chance = np.bincount(firsts, minlength=len(values))[seconds].sum() / max(len(pairs), 1)
+    return float((firsts == seconds).sum() - by_chance) / len(gold)
 
 
 class JointTraining:

@@ -38,6 +38,10 @@ from slpy.tasks.tagging.grouping import groups, inherited
 from slpy.tasks.tagging.learning import ChainJob
 from slpy.tasks.tagging.model import TaggerModel
 from slpy.tasks.tagging.options import TaggerOptions
+from slpy.tasks.tagging.tag_set import FEATS
+
+# With fewer tokens than this for each distinct word, a context that was seen once misleads.
+_TOKENS_PER_WORD = 8
 
 # The squared length of a token's dense features, over that of its sparse ones.
 DENSE_SHARE = 0.5
@@ -66,6 +70,9 @@ def train(
         )
     else:
         features, items = start.features.extended(inputs)
+        is_sparse = corpus.n_rows < _TOKENS_PER_WORD * len(features.strings)
+        if FEATS in golds and is_sparse and not (init or options.templates):
+            items = features.without_lone_contexts(items)
     model = TaggerModel(schema, features, {}, start.has_transitions, start.dense)
     known = {
         name: list(dict.fromkeys([*known_part(golds[name]).strings, *old]))
@@ -142,7 +149,9 @@ def _untrained(corpus: Corpus, options: TaggerOptions) -> TaggerModel:
     inputs = choose_inputs(corpus, options, targets)
     if options.templates is None:
         check_not_words(corpus, inputs[0], targets, is_named=bool(options.target))
-        return TaggerModel(schema(inputs), WindowFeatures(inputs, built_in(inputs)), chains)
+        return TaggerModel(
+            schema(inputs), WindowFeatures(inputs, built_in(inputs, FEATS in targets)), chains
+        )
     use = None if corpus.naming is Naming.NUMBERS and not options.use else inputs
     file = read_templates(options.templates, partial(template_column, corpus, use, targets[0]))
     features = WindowFeatures(file.columns, file.templates)
