@@ -28,7 +28,7 @@ class TaggerOptions(EncoderOptions):
     # Each gap is the one past which dev accuracy stopped rising.
     defaults: ClassVar = {
         "words": replace(_USUAL, C=1.2),
-        "joint tags": _USUAL,
+        "joint tags": replace(_USUAL, tol=0.4, perceptron_rate=0.6),
         "own features": replace(_USUAL, tol=0.05, crf_C_factor=50),
     }
     # Whether, in a column file, the target is the last column and all before it are read.
