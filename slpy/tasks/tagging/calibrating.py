@@ -1,24 +1,29 @@
 """The scale, for each of a chain's columns, that turns its scores into probabilities."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from slpy.base.arrays import Floats
+from slpy.features.weights import Items
 from slpy.learn.calibration import Calibration, top_margins
 from slpy.tasks.tagging.examples import Examples
-from slpy.tasks.tagging.joint_chain import AnyChain
+from slpy.tasks.tagging.joint_chain import AnyChain, bound
 
 # So many tokens are enough: of the training data, and of the dev data.
-TRAINING_TOKENS, _DEV_TOKENS = 2000, 8000
+_TRAINING_TOKENS, _DEV_TOKENS = 2000, 8000
+# Among very many labels, fewer of the training tokens: so many scores in all.
+_MOST_SCORES = 10**6
 # The log odds of the median training token's best label, by its own scores. Spans and joint tags
 # leave more to their transitions.
 _ODDS_OF_TAGS, _ODDS_OF_SPANS, _ODDS_OF_JOINT_TAGS = 4.9, 3.0, 4.4
 _ROUNDS = 4
 
 
-def guessed(chain: AnyChain, scores: list[Floats]) -> AnyChain:
-    """With no held-out data. `scores` are each column's [token, label], in training."""
+def guessed(chain: AnyChain, data: Examples, score: Callable[[Items], list[Floats]]) -> AnyChain:
+    """From the training data alone. `score` gives each column's [token, label] scores."""
+    scores = score(data.sample(min(_TRAINING_TOKENS, _MOST_SCORES // chain.n_labels)).items)
     odds = _ODDS_OF_SPANS if chain.scheme else _ODDS_OF_TAGS
     odds = _ODDS_OF_JOINT_TAGS if len(scores) > 1 else odds
     return replace(chain, calibrations=tuple(_with_odds(own, odds) for own in scores))
@@ -26,9 +31,8 @@ def guessed(chain: AnyChain, scores: list[Floats]) -> AnyChain:
 
 def fitted(chain: AnyChain, dev: Examples) -> AnyChain:
     """With the scales that best suit the labels of held-out sentences."""
-    return replace(
-        chain, calibrations=tuple(_fitted(chain, k, dev) for k in range(len(dev.labels)))
-    )
+    dev, columns = dev.sample(_DEV_TOKENS), range(len(dev.labels))
+    return replace(chain, calibrations=tuple(_fitted(chain, k, dev) for k in columns))
 
 
 def _with_odds(scores: Floats, odds: float) -> Calibration:
@@ -43,8 +47,7 @@ def _with_odds(scores: Floats, odds: float) -> Calibration:
 
 
 def _fitted(chain: AnyChain, column: int, dev: Examples) -> Calibration:
-    dev = dev.sample(_DEV_TOKENS)
-    blocks, known = [layout.bind(dev.items) for layout, _ in chain.blocks()], dev.known()[column]
+    blocks, known = bound(chain, dev.items), dev.known()[column]
     gold = list(dev.labels.values())[column].ids_in(chain.label_sets[column])
     return chain.calibrations[column].fitted(
         lambda c: chain.assess(blocks, dev.offsets, None, {column: c.scale}).confidences[0][known],

@@ -217,12 +217,14 @@ class Chain:
         return threading.local()
 
 
-def check_lattice(corpus: Corpus, n_labels: int) -> None:
+def check_lattice(corpus: Corpus, n_labels: int, for_marginals: bool = False) -> None:
+    """Marginals take about four times the memory of a search."""
     lengths = np.diff(corpus.offsets)
-    if lengths.max(initial=0) * n_labels > limits.LATTICE_CELLS:
+    longest = limits.LATTICE_CELLS // n_labels // (4 if for_marginals else 1)
+    if lengths.max(initial=0) > longest:
         raise DataError(
             f"{corpus.where(int(corpus.offsets[lengths.argmax()]))}: with {n_labels:,} labels, the"
-            f" limit is {limits.LATTICE_CELLS // n_labels:,} tokens a sentence; split the text"
+            f" limit is {longest:,} tokens a sentence; split the text"
         )
 
 

@@ -46,7 +46,10 @@ class Examples:
         return self._take(rows, np.append(np.flatnonzero(opens[rows]), len(rows)))
 
     def sample(self, n_tokens: int) -> Self:
-        return self._take(*run_members(self.offsets, sample_groups(self.offsets, n_tokens)))
+        """Evenly spaced sentences with about so many tokens, and never over twice as many."""
+        rows, offsets = run_members(self.offsets, sample_groups(self.offsets, n_tokens))
+        rows = rows[: 2 * n_tokens]
+        return self._take(rows, np.append(offsets[offsets < len(rows)], len(rows)))
 
     def _take(self, rows: Offsets, offsets: Offsets) -> Self:
         owners = np.searchsorted(self.offsets, rows[offsets[:-1]], side="right") - 1

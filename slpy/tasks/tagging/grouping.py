@@ -11,15 +11,12 @@ from slpy.data.kinds import TAG_COLUMNS
 from slpy.data.spans import mark_spans
 from slpy.data.unknown_tags import is_known, known_part
 from slpy.tasks.tagging.chain import Chain
-from slpy.tasks.tagging.joint_chain import AnyChain, JointChain
+from slpy.tasks.tagging.joint_chain import AnyChain, Chains, Group, JointChain
 from slpy.tasks.tagging.joint_training import joined
 from slpy.tasks.tagging.tag_set import Tag, TagSet
 
 # Columns are joined if words with all their labels make up this share of the scarcest one's.
 _WHOLE_SHARE = 0.5
-
-Group = tuple[str, ...]
-Chains = dict[Group, AnyChain]
 
 
 def inherited(old: Chains, targets: Sequence[str], sources: Mapping[str, str]) -> Chains:

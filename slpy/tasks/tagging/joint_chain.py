@@ -16,7 +16,7 @@ from slpy.base import limits
 from slpy.base.arrays import Doubles, Floats, Ids, Mask, Offsets, zero_weights
 from slpy.base.state import State, require, stored_array, stored_strings
 from slpy.features.layout import Layout
-from slpy.features.weights import Weights
+from slpy.features.weights import Items, Weights
 from slpy.learn.calibration import Calibration
 from slpy.tasks.tagging.chain import Assessment, Chain, Strongest, stored_transitions
 from slpy.tasks.tagging.nbest import best_paths_among
@@ -233,3 +233,11 @@ class JointChain:
 
 
 AnyChain = Chain | JointChain
+# The columns that share a chain, and a model's chains.
+Group = tuple[str, ...]
+Chains = dict[Group, AnyChain]
+
+
+def bound(chain: AnyChain, items: Items) -> list[Emissions]:
+    """The chain's blocks, ready to score these tokens."""
+    return [layout.bind(items) for layout, _ in chain.blocks()]

@@ -43,6 +43,7 @@ class Labelling:
 
     def answers_with_confidence(self) -> tuple[dict[str, Column], dict[str, Doubles]]:
         """A label that is kept is certain."""
+        check_lattice(self.corpus, self.chain.n_labels, for_marginals=True)
         scales = dict(enumerate(calibration.scale for calibration in self.chain.calibrations))
         ids, sure, spans = self.chain.assess(self.blocks, self.corpus.offsets, self.fixed, scales)
         if self.given is not None:
@@ -52,6 +53,7 @@ class Labelling:
 
     def marginals(self, target: str) -> tuple[list[str], Doubles]:
         """Its labels, and [token, label] probabilities."""
+        check_lattice(self.corpus, self.chain.n_labels, for_marginals=True)
         column = self.columns.index(target)
         found = self.chain.marginals(self.blocks, self.corpus.offsets, column, self.fixed)
         if self.given is not None:

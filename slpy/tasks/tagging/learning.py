@@ -16,12 +16,12 @@ from slpy.learn.calibration import Calibration
 from slpy.learn.objectives import LOG_LOSS
 from slpy.learn.settings import Defaults
 from slpy.learn.trainer import Dev, Trainer
-from slpy.tasks.tagging.calibrating import TRAINING_TOKENS, fitted, guessed
+from slpy.tasks.tagging.calibrating import fitted, guessed
 from slpy.tasks.tagging.chain import Chain
 from slpy.tasks.tagging.chain_training import ChainTraining
 from slpy.tasks.tagging.examples import Examples
-from slpy.tasks.tagging.grouping import Chains, Group, tags_of
-from slpy.tasks.tagging.joint_chain import CRF_MARGIN, AnyChain, JointChain
+from slpy.tasks.tagging.grouping import tags_of
+from slpy.tasks.tagging.joint_chain import CRF_MARGIN, AnyChain, Chains, Group, JointChain, bound
 from slpy.tasks.tagging.joint_training import JointTraining, joined, useful_views
 from slpy.tasks.tagging.labelling import Labelling
 from slpy.tasks.tagging.metrics import main_score
@@ -84,7 +84,7 @@ class ChainJob:
         )
         if is_log_loss:  # whose scores are log-probabilities as they are
             return replace(training.chain(w), calibrations=(Calibration(),) * len(self.columns))
-        return guessed(training.chain(w), training.scores(runs.sample(TRAINING_TOKENS).items, w))
+        return guessed(training.chain(w), runs, lambda items: training.scores(items, w))
 
     def _widened(self, data: Examples, runs: Examples) -> tuple[AnyChain, Ids]:
         """The chain to start from, among the data's features and labels; and the runs' gold."""
@@ -105,10 +105,8 @@ class ChainJob:
 
 def _completed(data: Examples, chain: AnyChain) -> Examples:
     """Each token with some labels gets the rest. One with none stays as it is."""
-    blocks = [layout.bind(data.items) for layout, _ in chain.blocks()]
-    labels = Labelling(
-        list(data.labels), chain, Corpus(data.offsets, data.labels), blocks
-    ).answers()
+    given = Corpus(data.offsets, data.labels)
+    labels = Labelling(list(data.labels), chain, given, bound(chain, data.items)).answers()
     if FEATS in labels:  # nothing says that a part of speech which is new to the chain has any
         is_new = next(iter(labels.values())).ids_in(chain.label_sets[0]) < 0
         labels[FEATS] = labels[FEATS].put(is_new & ~is_known(data.labels[FEATS]), BLANK)

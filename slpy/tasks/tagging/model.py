@@ -30,8 +30,7 @@ from slpy.tasks.stored import NamedWeights
 from slpy.tasks.tagging import sentences
 from slpy.tasks.tagging.chain import Chain
 from slpy.tasks.tagging.columns import choose_targets
-from slpy.tasks.tagging.grouping import Chains, Group
-from slpy.tasks.tagging.joint_chain import JointChain
+from slpy.tasks.tagging.joint_chain import Chains, Group, JointChain, bound
 from slpy.tasks.tagging.labelling import Labelling
 from slpy.tasks.tagging.metrics import pair_columns, score_tags
 from slpy.tasks.tagging.options import TaggerOptions
@@ -260,10 +259,7 @@ class TaggerModel(Model[TaggerOptions]):
     def _emissions(self, inputs: Corpus) -> dict[Group, list[Emissions]]:
         if isinstance(self.features, NamedFeatures):
             items = self.items(inputs)
-            return {
-                columns: [layout.bind(items) for layout, _ in chain.blocks()]
-                for columns, chain in self.chains.items()
-            }
+            return {columns: bound(chain, items) for columns, chain in self.chains.items()}
         found = self._scores(self.features).emissions(inputs)
         if self.dense:
             values = self.dense.values(inputs)

@@ -4,7 +4,7 @@ Most templates look at a single word. Their weights are summed for each distinct
 distance from which it is seen, so a token costs a few rows and the lookups of its word pairs.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from slpy.data.corpus import Corpus
 from slpy.features.window import OUTSIDE, WindowFeatures
 from slpy.features.window_templates import Template
 from slpy.tasks.tagging.chain import Chain
-from slpy.tasks.tagging.joint_chain import AnyChain
+from slpy.tasks.tagging.joint_chain import Chains, Group
 
 # When more strings than this have come by, the table starts afresh, so memory stays bounded.
 KEPT_STRINGS = 2**15
@@ -33,9 +33,7 @@ class TokenScores:
     Not to be shared between threads.
     """
 
-    def __init__(
-        self, features: WindowFeatures, chains: Mapping[tuple[str, ...], AnyChain]
-    ) -> None:
+    def __init__(self, features: WindowFeatures, chains: Chains) -> None:
         self.features, self.chains = features, chains
         groups = _by_distance(features)
         blocks = {columns: chain.blocks() for columns, chain in chains.items()}
@@ -57,7 +55,7 @@ class TokenScores:
             KEPT_STRINGS,
         )
 
-    def emissions(self, corpus: Corpus) -> dict[tuple[str, ...], list[Emissions]]:
+    def emissions(self, corpus: Corpus) -> dict[Group, list[Emissions]]:
         """Scores, [token, label], for each chain's blocks. The next call overwrites them."""
         strings, cells = self.features.cells(corpus)
         if (len(OUTSIDE) + len(strings)) * MOST_SCORES > limits.WEIGHTS:

@@ -61,7 +61,7 @@ def test_every_solver_learns_joint_tags(train, solver):
 def test_the_other_columns_follow_kept_labels(treebank):
     data = ["run/VERB/VB/Mood=Imp dogs/NOUN/NNS/Number=Plur", "cat/NOUN/NN/Number=Sing"] * 3
     tagger = slpy.Tagger(target=ALL).fit(treebank(*data))
-    text = treebank("run/_/NN/_", "dogs/VERB/_/_", "run/VERB/NN/_", "run/NEW/_/Number=Plur")
+    text = treebank("run/_/NN/_", "dogs/VERB/_/_", "run/VERB/NN/_", "run/NEW/NNS/_")
     assert [tagger.predict(text, target=name, keep_labels=True) for name in ALL] == [
         [["NOUN"], ["VERB"], ["VERB"], ["NEW"]],
         [["NN"], ["VB"], ["NN"], ["NNS"]],
