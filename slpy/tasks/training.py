@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from slpy.base.errors import DataError
+from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import listening
+from slpy.base.wording import flag
 from slpy.data.schema import as_unit
+from slpy.io.output import is_stream
 from slpy.learn.settings import Settings
 from slpy.learn.trainer import Observer, Trainer
 from slpy.tasks.base import Model, TrainingData
@@ -58,3 +60,10 @@ class Recipe:
         model.training, model.interrupted = trainer.reports, trainer.interrupted
         model.parameters = self.settings.stored() | self.options.switches
         return model
+
+
+def check_rereadable(options: Options) -> None:
+    """For options that go to several trainings. A pipe would be empty for all but the first."""
+    for name, path in options.files:
+        if is_stream(path):
+            raise UsageError(f"{flag(name)} is read by each training, so it must be a plain file")

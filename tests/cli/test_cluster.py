@@ -68,6 +68,13 @@ def test_jackknifing_and_streaming_equal_the_local_run(slpy, cluster, pos, large
         assert slpy("pos", *words, "--scheduler", cluster.address).out == slpy("pos", *words).out
 
 
+def test_a_pipeline_reads_raw_text_there(slpy, cluster, trained):
+    Path("story.txt").write_text("The dog sleeps. Cats don't.\n")
+    command = ["pipeline", "predict", "-m", trained("pipeline").model, "story.txt"]
+    slpy(*command, "--output-dir", "out", "--scheduler", cluster.address)
+    assert Path("out/story.conllu").read_text() == slpy(*command).out
+
+
 def test_a_workers_error_is_one_line(refused, cluster, pos, large):
     Path("bad.conllu").write_text(large.read_text() + "1\tbroken\n")
     command = ["pos", "predict", "-m", pos.model, "bad.conllu", "--output-dir", "out"]

@@ -22,14 +22,13 @@ from slpy.data.from_python.trees import nested_lists
 from slpy.data.kinds import Unit
 from slpy.data.passages import text_corpus
 from slpy.data.schema import as_unit
-from slpy.io.output import is_stream
 from slpy.reports.progress import InterruptGuard, Progress
 from slpy.tasks.base import Candidate, Model, TrainingData
 from slpy.tasks.embedding import embedded, encoding_with
 from slpy.tasks.metrics import Evaluation
 from slpy.tasks.registry import TASKS, TaskEntry
 from slpy.tasks.stored import NamedWeights
-from slpy.tasks.training import Recipe
+from slpy.tasks.training import Recipe, check_rereadable
 
 ModelType = TypeVar("ModelType", bound=Model[Any])
 
@@ -139,11 +138,7 @@ class BuiltIn(Estimator[ModelType], ABC):
         """For one of many trainings that run side by side, each in one process."""
         alone = copy(self).set_params(n_jobs=1)
         recipe = alone._recipe(corpus, has_dev, self._initial(init))
-        for name, path in recipe.options.files:
-            if is_stream(path):
-                raise UsageError(
-                    f"{flag(name)} is read by each training, so it must be a plain file"
-                )
+        check_rereadable(recipe.options)
         return replace(recipe, options=recipe.options.with_real_paths())
 
     def _training_options(self, task: TaskEntry) -> dict[str, Any]:

@@ -12,8 +12,9 @@ from slpy.tasks.options import Options
 from slpy.tasks.registry import TASKS
 from slpy.tasks.training import Recipe
 
-# A fold's tagger need only make the usual mistakes. More passes gave the later stages nothing.
-FOLD_EPOCHS = 3
+# A fold's tagger need only make the usual mistakes. On dev files, three passes cost the parser
+# about 0.15 LAS against converged folds, and those take a third of the whole training.
+FOLD_EPOCHS = 5
 
 
 @dataclass(frozen=True)

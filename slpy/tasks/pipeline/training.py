@@ -22,6 +22,7 @@ from slpy.tasks.pipeline.jobs import Jackknife, Stage
 from slpy.tasks.pipeline.model import PipelineModel
 from slpy.tasks.pipeline.options import OwnOptions
 from slpy.tasks.tokenising.treebank import Treebank
+from slpy.tasks.training import check_rereadable
 
 FOLDS = 3
 
@@ -30,6 +31,7 @@ def train(
     data: TrainingData, trainer: Trainer, options: OwnOptions, init: PipelineModel | None
 ) -> PipelineModel:
     corpus, dev = _weighted(as_treebank(data.corpus), data), data.dev and as_treebank(data.dev)
+    check_rereadable(options)
     old = init.stages if init else {}
     targets = choose_targets(corpus, options.target, init.schema.targets if init else ())
     stages = _stages(corpus, targets, options, old)

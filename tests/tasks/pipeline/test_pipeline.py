@@ -161,7 +161,7 @@ def test_later_stages_learn_from_tags_of_unseen_text(whole, monkeypatch):
     gold = api.read(whole.train)
     api.Pipeline(target="upos,lemma,head", order=1).fit(gold)
     expected = (
-        api.jackknife(api.Tagger(target="upos", epochs=3), gold, folds=3).columns["upos"].cells()
+        api.jackknife(api.Tagger(target="upos", epochs=5), gold, folds=3).columns["upos"].cells()
     )
     assert seen["lemma"] == seen["dep"] == expected != seen["pos"] == gold.columns["upos"].cells()
 
@@ -286,3 +286,16 @@ def test_each_corpus_is_encoded_once(slpy, whole, bert, monkeypatch, n_jobs):
     assert (nlp.encoder_layer, nlp.tagger_.encoder_layer) == (1, 1)
     scores = slpy("pipeline", "evaluate", "-m", "m", whole.test, "--encoder", "moved", "--json")
     assert json.loads(scores.out)["upos"] > 0.8
+
+
+def test_a_lexicon_is_kept_in_the_model(slpy, refused, whole):
+    words = {w.form: w.upos for s in api.read(whole.train) + api.read(whole.test) for w in s}
+    Path("words").write_text("".join(f"{word}\t{tag}\n" for word, tag in words.items()))
+    command = ["pipeline", "train", whole.test, "--target", "upos,lemma", "-m"]
+    assert "must be a plain file" in refused(*command, "m", "--lexicon", "-", status=2)
+    slpy(*command, "with", "--lexicon", "words")
+    slpy(*command, "without")
+    os.remove("words")
+    gold = api.read(whole.train)
+    better, worse = (api.evaluate(gold, model=api.load(m))["upos"] for m in ("with", "without"))
+    assert better > worse + 0.05
