@@ -10,9 +10,10 @@ _BY_DATA = "set by the data"
 
 
 def solver(task: TaskEntry, shares_processes: bool) -> str:
-    alone, shared = (Settings(n_jobs=n).solver_name for n in (1, 2))
+    shared = _by_case(task, lambda d: d.parallel_solver) or "each stage's own"
     by_costs = "; crf for very uneven --costs" * hasattr(task.options, "costs")
-    return f"[default: {alone}{f', or {shared} under -j' * shares_processes}{by_costs}]"
+    under_j = f"; under -j, {shared}" * shares_processes
+    return f"[default: {Settings().solver_name}{under_j}{by_costs}]"
 
 
 def C(task: TaskEntry) -> str:

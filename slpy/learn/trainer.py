@@ -17,7 +17,7 @@ from slpy.base.messages import warn
 from slpy.learn.reports import Observer as Observer
 from slpy.learn.reports import PassReport, ProblemReport, plain
 from slpy.learn.reports import Report as Report
-from slpy.learn.settings import SGD_RATE, Defaults, MeanC, Settings
+from slpy.learn.settings import SGD_RATE, SOLVERS, Defaults, MeanC, Settings
 from slpy.learn.side_by_side import SideBySide
 from slpy.learn.solvers.base import Objectives, Setup, Solver
 from slpy.learn.stopping import StoppingRule
@@ -75,7 +75,8 @@ class Trainer:
         setup = self._set_up(problem, defaults, prior, example_weights)
         if self.interrupted or not problem.n_examples:
             return setup.starting_weights()
-        solver_class = resolve_name(f"slpy.learn.solvers.{self.settings.solver_entry.location}")
+        location = SOLVERS[self.settings.solver_for(defaults)].location
+        solver_class = resolve_name(f"slpy.learn.solvers.{location}")
         with closing(solver_class(setup, self.observer.heartbeat)) as solver:
             run = _Run(self, solver, name, defaults, dev)
             try:
@@ -134,6 +135,7 @@ class Trainer:
             seed=int(settings.seed),
             example_weights=weights,
             prior=prior,
+            sweeps=defaults.sweeps or bool(settings.tol),
         )
 
 
@@ -149,7 +151,7 @@ class _Run:
         self.rule = StoppingRule.of(settings, defaults, solver.setup)
         self.report = ProblemReport(
             name,
-            settings.solver_name,
+            settings.solver_for(defaults),
             C=solver.setup.C if entry.objective.is_regularised else None,
             slack=(settings.slack or "l2") if entry.objective.has_slack else None,
             learning_rate=solver.setup.learning_rate if entry.is_online else None,

@@ -30,6 +30,8 @@ class Setup:
     example_weights: Doubles
     # float32 [weight], the weights to start from, which an SVM also regularises toward.
     prior: Floats | None
+    # Whether DCD goes over its cached outputs between passes.
+    sweeps: bool
 
     def starting_weights(self) -> Floats:
         weights = zero_weights(self.problem.n_weights)

@@ -58,8 +58,9 @@ class Dcd(Solver):
 
     @property
     def most_sweeps(self) -> int:
-        if self.passes == 1:
-            return 0  # with one output for each example, a sweep mostly undoes what was learned
+        # With one output for each example, a sweep mostly undoes what was learned.
+        if self.passes == 1 or not self.setup.sweeps:
+            return 0
         return FIRST_SWEEPS + self.passes // PASSES_PER_FURTHER_SWEEP
 
     def shrinking_floor(self) -> float:
