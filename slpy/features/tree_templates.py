@@ -22,7 +22,7 @@ _MOST_FACTORS = 4096
 # A hash has 24 bits, and a feature's small codes must stay inside the table.
 _TABLE_BITS = 10, 24
 # No sum of weights below this can overflow, and the decoders count on finite scores.
-_LARGEST_WEIGHT = 1e25
+LARGEST_WEIGHT = 1e25
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Templates:
     def table_size(self) -> int:
         return 1 << self.table_bits
 
-    def bind(self, words: Words) -> TemplateHasher:
+    def bind(self, words: Words, votes: Floats | None = None) -> TemplateHasher:
         factors, attributes = self._factors()
         places = words.values(self.class_attribute).ids_in(self.classes)
         return TemplateHasher(
@@ -54,6 +54,7 @@ class Templates:
             factors,
             offsets_of(list(map(len, self.families.values()))).astype(np.int32),
             self.table_size,
+            votes,
         )
 
     def _factors(self) -> tuple[list[tuple[int, int, int, int]], list[str]]:
@@ -130,6 +131,6 @@ class HashedWeights:
         used = stored_array(state["used"], np.uint8, ((len(weights) + 7) // 8,))
         places = np.flatnonzero(np.unpackbits(used, count=len(weights)).view(np.bool_))
         values = stored_array(state["values"], np.float32, places.shape)
-        require(np.abs(values).max(initial=0) < _LARGEST_WEIGHT)
+        require(np.abs(values).max(initial=0) < LARGEST_WEIGHT)
         weights[places] = values
         return cls(templates, weights)

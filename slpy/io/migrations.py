@@ -48,7 +48,9 @@ def _version_1_to_2(state: dict[str, Any]) -> None:
         for stage in filter(None, (model["heads"], model["heads"]["pruner"], model["relations"])):
             _rename_parser_attributes(stage["table"]["templates"]["families"])
         model["heads"]["calibration"] = _calibration(state, "heads", 2.5, 0.01, 2.0)
+        model["bilinear"] = None
         if relations := model["relations"]:
+            relations["dense"] = np.zeros((0, -(-len(relations["labels"]) // 8) * 8), np.float32)
             relations["calibration"] = _calibration(state, "relations", 2.5, 0.02, 2.0)
             relations["exclusive"] = np.zeros((len(relations["labels"]),) * 2, np.uint8)
     # Where each task keeps the features of input that brings its own, which were not scaled.

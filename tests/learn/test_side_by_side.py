@@ -17,7 +17,7 @@ def learn(name, trainer, epochs=3):
     rng = np.random.default_rng(ord(name))
     gold, features = (rng.integers(n, size=k, dtype=np.int32) for n, k in [(3, 40), (50, 160)])
     heads, allowed = np.ones(40, np.int32), np.ones((2, 3), np.uint8)
-    problem = RelationProblem(np.arange(41) * 4, features, 64, heads, allowed, gold)
+    problem = RelationProblem(np.arange(41) * 4, features, 64, heads, allowed, gold, None, None)
     return trainer.solve(problem, name, Defaults(C=1e3, tol=0, epochs=epochs)), os.getpid()
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from slpy.base.arrays import Ids, Offsets
+from slpy.base.arrays import Floats, Ids, Offsets
 
 MAX_OFFSET: int
 MAX_CLASSES: int
@@ -15,4 +15,5 @@ class TemplateHasher:
         factors: list[tuple[int, int, int, int]],
         family_starts: Ids,
         table_size: int,
+        votes: Floats | None,
     ) -> None: ...

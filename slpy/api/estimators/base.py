@@ -25,7 +25,7 @@ class Estimator(MetadataRouting, Generic[ModelType]):
     """Every estimator takes these keywords. None leaves a value to the task.
 
     solver: dcd, sharded-dcd, demi-dcd, parallel-dcd, perceptron, perceptron-ipm, sgd or crf. By
-        default dcd, or sharded-dcd when `n_jobs` is not 1.
+        default dcd, or sharded-dcd when `n_jobs` is not 1; for a parser's heads, demi-dcd.
     C, slack: the trade-off between fit and small weights, and the SVM's penalty, "l2" or "l1".
     tol: stop at this relative duality gap.
     epochs: at most this many decoding passes.

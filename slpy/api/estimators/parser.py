@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from slpy.api.estimators.built_in import BuiltIn, labelled_sentences
 from slpy.base.errors import UsageError
+from slpy.base.paths import FilePath
 from slpy.data.corpus import Corpus
 from slpy.data.from_python.arguments import as_corpus
 from slpy.data.from_python.sentences import Sentences
@@ -25,11 +26,14 @@ class Parser(BuiltIn[ParserModel]):
     X is a Corpus, or a list of sentences with a tree for each in y. A token is a dict with "form"
     and any of "lemma", "upos", "xpos" and "feats"; or a (word, tag) pair; or a word. A tree is a
     list with a (head, relation) pair for each token, or the heads alone. Words are numbered from 1,
-    and 0 is the root. A head or a relation of None is not annotated.
+    and 0 is the root. A head or a relation of None is not annotated. A NumPy array, last in a
+    tuple or as a value in a dict, is the token's dense vector.
 
     use: the columns to read beside the word. By default the filled ones of upos and xpos.
     order: 2, the default, scores siblings and grandparents too; 1 scores arcs alone, and is faster.
     projective: whether to rule out crossing arcs. By default they are allowed.
+    encoder, encoder_layer: a pretrained encoder, by its name on Hugging Face or its folder, whose
+        vectors become features; and the layer to read.
     The other keywords are those of every `Estimator`.
     """
 
@@ -39,12 +43,16 @@ class Parser(BuiltIn[ParserModel]):
         use: str | Sequence[str] | None = None,
         order: int | None = None,
         projective: bool | None = None,
+        encoder: FilePath | None = None,
+        encoder_layer: int | None = None,
         **settings: Any,
     ) -> None:
         super().__init__(**settings)
         self.use = use
         self.order = order
         self.projective = projective
+        self.encoder = encoder
+        self.encoder_layer = encoder_layer
 
     def predict(
         self, X: Corpus | Sentences, *, keep_labels: bool | Sentences = False
@@ -92,7 +100,9 @@ class Parser(BuiltIn[ParserModel]):
 
     def _shown_parameters(self) -> dict[str, Any]:
         # The last problem's default C is not the first's, so only the solver carries over.
-        return {"solver": super()._shown_parameters().get("solver"), **self._model.options}
+        shown = super()._shown_parameters()
+        kept = {name: shown.get(name) for name in ("solver", "encoder", "encoder_layer")}
+        return kept | self._model.options
 
     def _inputs(self, X: Any) -> Corpus:
         return tree_corpus(nested_lists(X, "X"), _column_of_pairs(self._model.schema.inputs))

@@ -13,6 +13,7 @@ from slpy.data.corpus import Corpus
 from slpy.data.from_python.arguments import check_same_length, checked_list
 from slpy.data.from_python.conllu_tokens import token_cells
 from slpy.data.from_python.sentences import Sentences, sentence_corpus
+from slpy.data.from_python.token_embeddings import split_embeddings
 from slpy.data.kinds import TAG_COLUMNS
 
 _READ = ("form", "lemma", *TAG_COLUMNS)
@@ -29,6 +30,7 @@ def tree_corpus(
     sentences: list[list[Any]], tag: str, trees: list[list[Any]] | None = None
 ) -> Corpus:
     """`tag` names the column for the tag of a (word, tag) pair."""
+    sentences, vectors = split_embeddings(sentences)
     tokens = [[_token(item, tag, k) for item in sentence] for k, sentence in enumerate(sentences)]
     names = list(_READ)
     if trees is not None:
@@ -46,7 +48,7 @@ def tree_corpus(
         # The corpus leaves empty sentences out, but a message must count them as the caller does.
         as_given = replace(corpus, offsets=offsets_of(list(map(len, sentences))))
         checked_heads(as_given, partial=True)
-    return corpus
+    return corpus.with_embeddings(vectors) if vectors else corpus
 
 
 def _token(token: Any, tag: str, number: int) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from slpy.tasks.parsing.relations import Labeller
 from slpy.tasks.parsing.treebank import Treebank
 
 # The nats that the median margin in training stands for: of heads by order, and of relations.
-_HEAD_SHARPNESS = {1: 5.0, 2: 5.0}
+_HEAD_SHARPNESS = {1: 5.0, 2: 4.7}
 _RELATION_SHARPNESS = 6.0
 _DEV_WORDS = 12_000
 

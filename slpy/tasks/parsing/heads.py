@@ -14,7 +14,6 @@ from slpy._ext.features.part_features import TREE_FAMILIES
 from slpy._ext.problems.trees import FirstOrderProblem, SecondOrderProblem, TreeProblem
 from slpy.base.arrays import Ids
 from slpy.base.state import State, stored_count
-from slpy.features.attributes import Words
 from slpy.features.tree_templates import HashedWeights
 from slpy.learn.calibration import Calibration
 from slpy.learn.trainer import Dev, Trainer
@@ -22,6 +21,7 @@ from slpy.tasks.parsing import features
 from slpy.tasks.parsing.marginals import ScoredTree
 from slpy.tasks.parsing.options import ParserOptions
 from slpy.tasks.parsing.pruning import Pruner
+from slpy.tasks.parsing.sentences import Sentences
 from slpy.tasks.parsing.treebank import Treebank
 
 _WEIGHTS_PER_WORD = 256
@@ -41,7 +41,9 @@ class HeadFinder:
     calibration: Calibration
 
     @classmethod
-    def untrained(cls, words: Words, use: tuple[str, ...], order: int, projective: bool) -> Self:
+    def untrained(
+        cls, words: Sentences, use: tuple[str, ...], order: int, projective: bool
+    ) -> Self:
         chosen = features.FIRST_ORDER if order == 1 else features.SECOND_ORDER
         bits = features.table_bits_for(words, _WEIGHTS_PER_WORD)
         table = HashedWeights.zero(features.built_in(chosen, TREE_FAMILIES, words, use, bits))
@@ -52,11 +54,11 @@ class HeadFinder:
     def order(self) -> int:
         return 2 if self.pruner else 1
 
-    def heads(self, words: Words, given: Ids | None = None) -> Ids:
+    def heads(self, words: Sentences, given: Ids | None = None) -> Ids:
         """given: heads to keep, as a TreeProblem's gold. They must allow a tree."""
         return self._problem(words, given).parse(self.table.weights)
 
-    def scored_trees(self, words: Words, given: Ids | None = None) -> Iterator[ScoredTree]:
+    def scored_trees(self, words: Sentences, given: Ids | None = None) -> Iterator[ScoredTree]:
         """The same trees, a sentence at a time."""
         problem, kind = self._problem(words, given), (self.projective, self.single_root)
         for sentence in range(problem.n_examples):
@@ -89,9 +91,9 @@ class HeadFinder:
         return replace(start, table=HashedWeights(table.templates, weights))
 
     def _problem(
-        self, words: Words, gold: Ids | None = None, candidates: Ids | None = None
+        self, words: Sentences, gold: Ids | None = None, candidates: Ids | None = None
     ) -> TreeProblem:
-        hasher = self.table.templates.bind(words)
+        hasher = words.hasher(self.table.templates)
         decoder = (Eisner if self.projective else ChuLiuEdmonds)(self.single_root)
         if self.pruner is None:
             return FirstOrderProblem(hasher, gold, decoder)

@@ -17,15 +17,16 @@ from slpy.data.confidence import Confidences
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import Unit
 from slpy.data.schema import Schema
-from slpy.features.attributes import Words
 from slpy.tasks.base import Model
 from slpy.tasks.metrics import Evaluation
+from slpy.tasks.parsing.bilinear import Bilinear
 from slpy.tasks.parsing.given import given_heads
 from slpy.tasks.parsing.heads import HeadFinder
 from slpy.tasks.parsing.marginals import joined
 from slpy.tasks.parsing.metrics import attachment_scores
 from slpy.tasks.parsing.options import USABLE, ParserOptions
 from slpy.tasks.parsing.relations import Labeller
+from slpy.tasks.parsing.sentences import Sentences
 
 TAGS = ("upos", "xpos")
 TREE = ("head", "deprel")
@@ -40,6 +41,8 @@ class ParserModel(Model[ParserOptions]):
     tags: dict[str, list[str]]
     finder: HeadFinder
     labeller: Labeller | None
+    # If the schema has embeddings.
+    bilinear: Bilinear | None
 
     @property
     def options(self) -> dict[str, Any]:
@@ -63,15 +66,18 @@ class ParserModel(Model[ParserOptions]):
             )
         return inputs.with_columns({n: corpus.columns[n] for n in TREE if n in corpus.columns})
 
+    def read(self, inputs: Corpus) -> Sentences:
+        return self.bilinear.read(inputs) if self.bilinear else Sentences(inputs)
+
     def decode(self, inputs: Corpus, options: ParserOptions) -> Answers:
-        words = Words(inputs)
+        words = self.read(inputs)
         return self._answers(words, self.finder.heads(words, self._given_heads(inputs)))
 
     def decode_with_confidence(
         self, inputs: Corpus, options: ParserOptions
     ) -> tuple[Answers, Confidences]:
         """A relation's confidence is that of the labelled arc, which is what LAS counts."""
-        words = Words(inputs)
+        words = self.read(inputs)
         trees = self.finder.scored_trees(words, self._given_heads(inputs))
         heads, of_heads = joined(trees, self.finder.calibration)
         answers = self._answers(words, heads)
@@ -92,7 +98,7 @@ class ParserModel(Model[ParserOptions]):
             raise UsageError(f"target must be one of this model's: {', '.join(self.answer_names)}")
         if not corpus.n_rows:
             return []
-        words = Words(inputs := self.inputs_of(corpus, options))
+        words = self.read(inputs := self.inputs_of(corpus, options))
         given = self._given_heads(inputs)
         if target == "head" or not self.labeller:
             trees = self.finder.scored_trees(words, given)
@@ -107,12 +113,12 @@ class ParserModel(Model[ParserOptions]):
         return given_heads(inputs, self.labeller, self.finder.single_root)
 
     @staticmethod
-    def _relation_marginals(labeller: Labeller, words: Words, heads: Ids) -> Doubles:
+    def _relation_marginals(labeller: Labeller, words: Sentences, heads: Ids) -> Doubles:
         given = words.corpus.filled("deprel")
         scores = labeller.scores(words, heads, given.ids_in(labeller.labels) if given else None)
         return labeller.calibration.probabilities(scores)
 
-    def _answers(self, words: Words, heads: Ids) -> Answers:
+    def _answers(self, words: Sentences, heads: Ids) -> Answers:
         answers = {"head": Column(heads, list(map(str, range(heads.max() + 1))))}
         labeller, given = self.labeller, words.corpus.filled("deprel")
         if not labeller:
@@ -157,6 +163,7 @@ class ParserModel(Model[ParserOptions]):
             "tags": self.tags,
             "heads": self.finder.state(),
             "relations": self.labeller and self.labeller.state(),
+            "bilinear": self.bilinear and self.bilinear.state(),
         }
 
     @classmethod
@@ -164,11 +171,14 @@ class ParserModel(Model[ParserOptions]):
         schema, relations = Schema.from_state(state["schema"], Unit.SENTENCE), state["relations"]
         use = schema.inputs[1:]
         require(schema.word == "form" and set(use) <= set(USABLE))
+        bilinear = Bilinear.from_state(state["bilinear"], schema.embeddings)
+        n_dense = len(bilinear.features) if bilinear else 0
         return cls(
             schema,
             {name: stored_strings(state["tags"][name]) for name in TAGS if name in use},
             HeadFinder.from_state(state["heads"], use),
-            None if relations is None else Labeller.from_state(relations, use),
+            None if relations is None else Labeller.from_state(relations, use, n_dense),
+            bilinear,
         )
 
 

@@ -1,22 +1,24 @@
 """The options of `dep`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from slpy.learn.settings import Defaults
-from slpy.tasks.options import Kind, Options, confidence_option, option
+from slpy.tasks.options import EncoderOptions, Kind, confidence_option, option
 
 USABLE = ("lemma", "upos", "xpos", "feats")
+# Accuracy levels off long before the duality gap is small, so training has a set length. In ten
+# passes, sweeps gain no accuracy either. Decoding is most of the work, and DEMI-DCD shares it best.
+_HEADS = Defaults(
+    C=0.005, tol=0, epochs=5, online_epochs=5, perceptron_rate=0.01, parallel_solver="demi-dcd"
+)
 
 
 @dataclass(frozen=True)
-class ParserOptions(Options):
-    # Accuracy levels off long before the duality gap is small, so training has a set length.
+class ParserOptions(EncoderOptions):
     defaults: ClassVar = {
-        "heads": Defaults(C=0.005, tol=0, epochs=10, online_epochs=8, perceptron_rate=0.01),
-        "first-order heads": Defaults(
-            C=0.005, tol=0, epochs=5, online_epochs=5, perceptron_rate=0.01
-        ),
+        "heads": replace(_HEADS, epochs=10, online_epochs=8, sweeps=False),
+        "first-order heads": _HEADS,
         "relations": Defaults(C=0.05, tol=0, epochs=5, online_epochs=4, perceptron_rate=0.02),
     }
 

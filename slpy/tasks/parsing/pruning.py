@@ -18,11 +18,11 @@ from slpy._ext.features.part_features import TREE_FAMILIES
 from slpy._ext.problems.trees import ANY_HEAD, FirstOrderProblem
 from slpy.base.arrays import Floats, Ids, Offsets, run_members, run_sums
 from slpy.base.state import State, require, stored_count
-from slpy.features.attributes import Words
 from slpy.features.tree_templates import HashedWeights
 from slpy.learn.settings import Defaults, Settings
 from slpy.learn.trainer import Trainer
 from slpy.tasks.parsing import features
+from slpy.tasks.parsing.sentences import Sentences
 from slpy.tasks.parsing.treebank import Treebank
 
 # The margin is in units of the loss, so it holds only for these settings, whatever the user's.
@@ -43,19 +43,19 @@ class Pruner:
     count: int
 
     @classmethod
-    def untrained(cls, words: Words, use: tuple[str, ...]) -> Self:
+    def untrained(cls, words: Sentences, use: tuple[str, ...]) -> Self:
         bits = features.table_bits_for(words, _WEIGHTS_PER_WORD)
         templates = features.built_in(features.PRUNER, TREE_FAMILIES, words, use, bits)
         return cls(HashedWeights.zero(templates), _MARGIN, _REACH, MAX_CANDIDATES)
 
-    def candidates(self, words: Words) -> Ids:
+    def candidates(self, words: Sentences) -> Ids:
         """(rows, MAX_CANDIDATES), as `likely_heads` gives them."""
-        hasher = self.table.templates.bind(words)
+        hasher = words.hasher(self.table.templates)
         candidates = likely_heads(hasher, self.table.weights, self.margin, self.reach)
         candidates[:, self.count :] = -1
         return candidates
 
-    def completed(self, words: Words, gold: Ids, candidates: Ids, decoder: TreeDecoder) -> Ids:
+    def completed(self, words: Sentences, gold: Ids, candidates: Ids, decoder: TreeDecoder) -> Ids:
         """Whole trees that keep the gold heads. They are put among the candidates, in place.
 
         A sentence of which nothing is known needs no such tree, and is left as it is.
@@ -64,7 +64,7 @@ class Pruner:
         is_bound = np.repeat(run_sums(gold != ANY_HEAD, offsets) > 0, np.diff(offsets))
         heads = np.where(is_bound, gold, candidates[:, 0])
         if (heads < 0).any():
-            problem = FirstOrderProblem(self.table.templates.bind(words), heads, decoder)
+            problem = FirstOrderProblem(words.hasher(self.table.templates), heads, decoder)
             heads = problem.parse(self.table.weights)
         _include(candidates, heads)
         return heads
@@ -93,7 +93,7 @@ class Pruner:
         templates = self.table.templates
         is_held_out = np.arange(data.corpus.n_groups) % 2 == half
         weights = trainer.solve(
-            FirstOrderProblem(templates.bind(data.words), gold, TreeDecoder()),
+            FirstOrderProblem(data.words.hasher(templates), gold, TreeDecoder()),
             f"pruner-{half + 1}",
             _DEFAULTS,
             prior=self.table.prior(),
@@ -102,7 +102,8 @@ class Pruner:
         held_out = np.flatnonzero(is_held_out)
         pruner = replace(self, table=HashedWeights(templates, weights))
         rows, _ = run_members(data.corpus.offsets, held_out)
-        return weights, rows, pruner.candidates(Words(data.corpus.take(held_out)))
+        words = Sentences(data.corpus, votes=data.words.votes)  # dense features are large to copy
+        return weights, rows, pruner.candidates(words.take(held_out))
 
     def state(self) -> State:
         return {**vars(self), "table": self.table.state()}

@@ -4,7 +4,8 @@ A feature's weights for the labels lie side by side from its place in the table,
 run on past the table's end by a row's length.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -17,14 +18,14 @@ from slpy.base.arrays import Floats, Ids
 from slpy.base.errors import DataError
 from slpy.base.state import State, require, stored_array, stored_count, stored_strings
 from slpy.data.column import BLANK, Column
-from slpy.features.attributes import Words
-from slpy.features.tree_templates import HashedWeights
+from slpy.features.tree_templates import LARGEST_WEIGHT, HashedWeights
 from slpy.learn.calibration import Calibration
 from slpy.learn.settings import Settings
 from slpy.learn.trainer import Dev, Trainer
 from slpy.tasks.parsing import features
 from slpy.tasks.parsing.exclusion import exclusive_pairs, parents_of
 from slpy.tasks.parsing.options import ParserOptions
+from slpy.tasks.parsing.sentences import Sentences
 from slpy.tasks.parsing.treebank import Treebank
 
 _WEIGHTS_PER_WORD = 128
@@ -37,6 +38,8 @@ _VAGUEST = ("dep", "root")
 @dataclass(frozen=True)
 class Labeller:
     table: HashedWeights
+    # [the dependent's dense features and then the head's, padded label]
+    dense: Floats
     labels: list[str]
     # [whether the head is the root, label]: whether the training data had such an arc.
     allowed: NDArray[np.uint8]
@@ -47,22 +50,28 @@ class Labeller:
     calibration: Calibration
 
     @classmethod
-    def untrained(cls, words: Words, use: tuple[str, ...]) -> Self:
+    def untrained(cls, words: Sentences, use: tuple[str, ...]) -> Self:
         bits = features.table_bits_for(words, _WEIGHTS_PER_WORD)
         templates = features.built_in(features.RELATIONS, RELATION_FAMILIES, words, use, bits)
         allowed, exclusive = np.zeros((2, 0), np.uint8), np.zeros((0, 0), np.uint8)
-        return cls(HashedWeights.zero(templates), [], allowed, _SIBLINGS, exclusive, Calibration())
+        table, dense = HashedWeights.zero(templates), np.zeros((0, 0), np.float32)
+        return cls(table, dense, [], allowed, _SIBLINGS, exclusive, Calibration())
 
-    def relations(self, words: Words, heads: Ids, given: Ids | None = None) -> Column:
+    @cached_property
+    def weights(self) -> Floats:
+        """As a RelationProblem lays them out."""
+        return np.append(self.table.weights, self.dense) if self.dense.size else self.table.weights
+
+    def relations(self, words: Sentences, heads: Ids, given: Ids | None = None) -> Column:
         """given: for each word, a label to keep or -1."""
         problem = self._problem(words, heads, given)
         parents = parents_of(heads, words.corpus.offsets)
-        found = problem.label_jointly(self.table.weights, parents, self.exclusive)
+        found = problem.label_jointly(self.weights, parents, self.exclusive)
         return Column(found, self.labels)
 
-    def scores(self, words: Words, heads: Ids, given: Ids | None = None) -> Floats:
+    def scores(self, words: Sentences, heads: Ids, given: Ids | None = None) -> Floats:
         """[word, label], with -inf for a label that is ruled out."""
-        return self._problem(words, heads, given).scores(self.table.weights)
+        return self._problem(words, heads, given).scores(self.weights)
 
     def trained(self, data: Treebank, dev: tuple[Treebank, Ids] | None, trainer: Trainer) -> Self:
         """Call `with_room_for` first, and fill in the data's heads.
@@ -76,11 +85,13 @@ class Labeller:
             self._problem(data.words, data.heads, gold),
             "relations",
             ParserOptions.defaults["relations"],
-            prior=self.table.prior(),
+            prior=self.weights if self.weights.any() else None,
             example_weights=np.repeat(data.weights, np.diff(data.corpus.offsets)) * (gold >= 0),
             dev=dev and self._labelled_score(*dev),
         )
-        return replace(self, table=HashedWeights(self.table.templates, weights))
+        sparse, dense = np.split(weights, [len(self.table.weights)])
+        table = HashedWeights(self.table.templates, sparse)
+        return replace(self, table=table, dense=dense.reshape(self.dense.shape))
 
     def trained_on_sample(self, data: Treebank) -> Self:
         """For a run that was interrupted before this stage, whose model should still be of use."""
@@ -109,16 +120,29 @@ class Labeller:
         allowed = np.array([[label in kind for label in labels] for kind in seen], np.uint8)
         bits = features.table_bits_for(data.words, _WEIGHTS_PER_WORD)
         table = self.table.grown(bits, row_length(len(labels)))
+        dense = np.zeros((len(self.dense), row_length(len(labels))), np.float32)
+        dense[:, : self.dense.shape[1]] = self.dense
         parents = parents_of(data.heads, data.corpus.offsets)
         known = np.where(data.heads < 0, -1, column.ids_in(labels))
         exclusive = exclusive_pairs(parents, known, len(labels), self.exclusive)
-        return replace(self, table=table, labels=labels, allowed=allowed, exclusive=exclusive)
+        return replace(
+            self, table=table, dense=dense, labels=labels, allowed=allowed, exclusive=exclusive
+        )
 
-    def _problem(self, words: Words, heads: Ids, gold: Ids | None = None) -> RelationProblem:
+    def with_dense(self, count: int) -> Self:
+        """With weights for so many dense features of a word, unless it has them."""
+        zeros = np.zeros((2 * count, self.dense.shape[1]), np.float32)
+        return self if len(self.dense) else replace(self, dense=zeros)
+
+    def _problem(self, words: Sentences, heads: Ids, gold: Ids | None = None) -> RelationProblem:
         templates = self.table.templates
         gold = np.full(len(heads), -1, np.int32) if gold is None else gold
         offsets, found = relation_features(templates.bind(words), heads, self.n_siblings)
-        return RelationProblem(offsets, found, templates.table_size, heads, self.allowed, gold)
+        sparse, head_rows = (offsets, found, templates.table_size), None
+        if words.dense is not None:
+            bounds = words.corpus.offsets
+            head_rows = np.where(heads > 0, np.repeat(bounds[:-1], np.diff(bounds)) + heads - 1, -1)
+        return RelationProblem(*sparse, heads, self.allowed, gold, words.dense, head_rows)
 
     def _labelled_score(self, dev: Treebank, heads: Ids) -> Dev:
         problem = self._problem(dev.words, heads)
@@ -133,10 +157,11 @@ class Labeller:
         return Dev(score)
 
     def state(self) -> State:
-        return {**vars(self), "table": self.table.state(), "calibration": self.calibration.state()}
+        state = {field.name: getattr(self, field.name) for field in fields(self)}
+        return state | {"table": self.table.state(), "calibration": self.calibration.state()}
 
     @classmethod
-    def from_state(cls, state: State, use: tuple[str, ...]) -> Self:
+    def from_state(cls, state: State, use: tuple[str, ...], n_dense: int) -> Self:
         labels = stored_strings(state["labels"])
         allowed = stored_array(state["allowed"], np.uint8, (2, len(labels)))
         require(allowed.any(axis=1).all() and len(set(labels)) == len(labels) <= limits.RELATIONS)
@@ -146,4 +171,6 @@ class Labeller:
         exclusive = stored_array(state["exclusive"], np.uint8, (len(labels), len(labels)))
         n_siblings = stored_count(state["n_siblings"], 0, 64)
         calibration = Calibration.from_state(state["calibration"])
-        return cls(table, labels, allowed, n_siblings, exclusive, calibration)
+        dense = stored_array(state["dense"], np.float32, (2 * n_dense, row_length(len(labels))))
+        require(np.abs(dense).max(initial=0) < LARGEST_WEIGHT)
+        return cls(table, dense, labels, allowed, n_siblings, exclusive, calibration)

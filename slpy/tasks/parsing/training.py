@@ -14,6 +14,8 @@ from slpy.data.kinds import Unit
 from slpy.data.schema import Schema
 from slpy.learn.trainer import Trainer
 from slpy.tasks.base import TrainingData
+from slpy.tasks.embedding import check_continued, with_source
+from slpy.tasks.parsing.bilinear import Bilinear
 from slpy.tasks.parsing.calibrating import calibrated
 from slpy.tasks.parsing.heads import HeadFinder
 from slpy.tasks.parsing.model import TAGS, TREE, ParserModel
@@ -26,40 +28,23 @@ def train(
     data: TrainingData, trainer: Trainer, options: ParserOptions, init: ParserModel | None
 ) -> ParserModel:
     checked_heads(data.corpus, partial=True)
-    schema = _schema(data.corpus, options, init)
-    use = schema.inputs[1:]
+    schema = starting_schema(data.corpus, options, init)
     trees = _treebank(data.corpus, schema, data.example_weights)
-    tags = {
-        name: sorted(
-            {*(init.tags[name] if init else ()), *trees.corpus.columns[name].compact().strings}
-        )
-        for name in TAGS
-        if name in use
-    }
-    is_partial = bool((trees.heads < 0).any())
-    warn_of_blank_sentences(trees.corpus, [*tags] if is_partial else [*tags, "deprel"])
+    _report_gaps(trees)
     _note_several_roots(trees)
-    _note_unknown_heads(trees)
-    if init:
-        finder, labeller = init.finder, init.labeller
-    else:
-        finder = HeadFinder.untrained(
-            trees.words, use, options.order or 2, bool(options.projective)
-        )
-        labeller = None
-    if trees.relations:
-        labeller = (labeller or Labeller.untrained(trees.words, use)).with_room_for(trees)
-    model = ParserModel(replace(schema, targets=TREE[: 1 + bool(labeller)]), tags, finder, labeller)
+    model = _starting_model(trees, schema, options, init)
     dev = _dev(data.dev, model, trees) if data.dev else None
-    model.finder = finder = finder.trained(trees, dev, trainer)
-    if trees.relations and is_partial:  # a relation's features need the whole tree
-        trees = replace(trees, heads=finder.heads(trees.words, trees.heads))
-    if labeller and trees.relations and trainer.interrupted:
-        model.labeller = labeller.trained_on_sample(trees)
-    elif labeller and trees.relations:
-        model.labeller = labeller.trained(
-            trees, (dev, finder.heads(dev.words)) if dev else None, trainer
-        )
+    if schema.embeddings:
+        trees, dev = _train_bilinear(model, data, trainer)
+    model.finder = finder = model.finder.trained(trees, dev, trainer)
+    if model.labeller and trees.relations:
+        if (trees.heads < 0).any():  # a relation's features need the whole tree
+            trees = replace(trees, heads=finder.heads(trees.words, trees.heads))
+        if trainer.interrupted:
+            model.labeller = model.labeller.trained_on_sample(trees)
+        else:
+            parsed = (dev, finder.heads(dev.words)) if dev else None
+            model.labeller = model.labeller.trained(trees, parsed, trainer)
     try:
         held_out = None if trainer.interrupted else dev
         model.finder, model.labeller = calibrated(finder, model.labeller, trees, held_out)
@@ -70,9 +55,47 @@ def train(
     return model
 
 
-def _schema(corpus: Corpus, options: ParserOptions, init: ParserModel | None) -> Schema:
+def _starting_model(
+    trees: Treebank, schema: Schema, options: ParserOptions, init: ParserModel | None
+) -> ParserModel:
+    """The initial model or an untrained one, with room for the data's tags and relations."""
+    use, columns = schema.inputs[1:], trees.corpus.columns
+    tags = {
+        name: sorted({*(init.tags[name] if init else ()), *columns[name].compact().strings})
+        for name in TAGS
+        if name in use
+    }
+    finder = init.finder if init else None
+    finder = finder or HeadFinder.untrained(
+        trees.words, use, options.order or 2, bool(options.projective)
+    )
+    labeller = init.labeller if init else None
+    if trees.relations:
+        labeller = (labeller or Labeller.untrained(trees.words, use)).with_room_for(trees)
+    schema = replace(schema, targets=TREE[: 1 + bool(labeller)])
+    return ParserModel(schema, tags, finder, labeller, init.bilinear if init else None)
+
+
+def _train_bilinear(
+    model: ParserModel, data: TrainingData, trainer: Trainer
+) -> tuple[Treebank, Treebank | None]:
+    """Give the model its new one. Return the training and dev trees, with their votes."""
+    data = data.embedded(model.schema, trainer)
+    trees = _treebank(data.corpus, model.schema, data.example_weights)
+    start = model.bilinear or Bilinear.untrained(trees.corpus)
+    model.bilinear, trees = start.trained(trees, trainer)
+    if model.labeller:
+        model.labeller = model.labeller.with_dense(len(start.features))
+    if not data.dev:
+        return trees, None
+    dev = _treebank(data.dev, model.schema)
+    return trees, replace(dev, words=model.read(dev.corpus))
+
+
+def starting_schema(corpus: Corpus, options: ParserOptions, init: ParserModel | None) -> Schema:
     use = None if options.use is None else _checked_use(options.use)
     if init:
+        check_continued(init.schema, corpus, options)
         _check_unchanged(init, replace(options, use=use))
         use = init.schema.inputs[1:]
     elif use is None:
@@ -87,7 +110,10 @@ def _schema(corpus: Corpus, options: ParserOptions, init: ParserModel | None) ->
                 f"{corpus.where(0)}: the parser reads the {name.upper()} column, which is {fault};"
                 f" fill it in, or {remedy}"
             )
-    return Schema(Unit.SENTENCE, corpus.naming, ("form", *use), TREE, "form")
+    schema = Schema(Unit.SENTENCE, corpus.naming, ("form", *use), TREE, "form")
+    if init:
+        return replace(schema, embeddings=init.schema.embeddings)
+    return with_source(schema, corpus, options)
 
 
 def _checked_use(use: tuple[str, ...]) -> tuple[str, ...]:
@@ -126,8 +152,11 @@ def _dev(corpus: Corpus, model: ParserModel, training: Treebank) -> Treebank:
     return dev
 
 
-def _note_unknown_heads(data: Treebank) -> None:
-    if (row := first_true(is_unknown := data.heads < 0)) is not None:
+def _report_gaps(data: Treebank) -> None:
+    """Among partial trees, a sentence with no relation is to be expected."""
+    row = first_true(is_unknown := data.heads < 0)
+    warn_of_blank_sentences(data.corpus, [*TAGS, "deprel"] if row is None else TAGS)
+    if row is not None:
         note(
             f"{data.corpus.where(row)}: {is_unknown.mean():.1%} of the heads are _, as here; the"
             " parser learns from the others"

@@ -11,12 +11,12 @@ from slpy.base.arrays import Doubles, Ids, Mask, Offsets, run_members, run_sums
 from slpy.data.checks import checked_heads
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
-from slpy.features.attributes import Words
+from slpy.tasks.parsing.sentences import Sentences
 
 
 @dataclass(frozen=True)
 class Treebank:
-    words: Words
+    words: Sentences
     # -1 where a word's head is not annotated.
     heads: Ids
     # For each sentence, and all above 0.
@@ -30,11 +30,11 @@ class Treebank:
         elif not weights.all():
             corpus, weights = corpus.take(np.flatnonzero(weights)), weights[weights > 0]
         heads = checked_heads(corpus, partial=True)
-        return cls(Words(corpus), heads, weights)
+        return cls(Sentences(corpus), heads, weights)
 
     def take(self, groups: Offsets) -> Self:
         rows, _ = run_members(self.corpus.offsets, groups)
-        return type(self)(Words(self.corpus.take(groups)), self.heads[rows], self.weights[groups])
+        return type(self)(self.words.take(groups), self.heads[rows], self.weights[groups])
 
     @property
     def corpus(self) -> Corpus:

@@ -36,18 +36,18 @@ def few(samples):
     return api.read(samples / "train.conllu")[:12]
 
 
-@pytest.mark.parametrize("task", ["pos", "seq", "multiclass"])
+@pytest.mark.parametrize("task", ["pos", "seq", "dep", "multiclass"])
 def test_the_shell_and_python_agree(task, bert, samples, slpy, scratch):
     train, test = (samples / name for name in SAMPLES[task])
     slpy(task, "train", test, "-m", "shell", "--encoder", bert, "--encoder-layer", 1)
     facts = json.loads(slpy("inspect", "shell", "--json").out)["encoder"]
     assert (facts["name"], facts["layer"]) == (str(bert), 1)
-    kind = api.Classifier if task == "multiclass" else api.Tagger
+    kind = {"multiclass": api.Classifier, "dep": api.Parser}.get(task, api.Tagger)
     estimator = kind(encoder=bert, encoder_layer=1).fit(api.read(test, task=task))
     assert api.load("shell").get_params()["encoder"] == str(bert)
     api.write(estimator.annotate(api.read(train, task=task)), "out")
     assert slpy(task, "predict", "-m", "shell", train, "-j", 2).out == (scratch / "out").read_text()
-    assert slpy(task, "predict", "-m", "shell", test, "--nbest", 2).out
+    assert task == "dep" or slpy(task, "predict", "-m", "shell", test, "--nbest", 2).out
     assert slpy(task, "evaluate", "-m", "shell", test).out
 
 

@@ -9,8 +9,8 @@ from slpy import DataError, SlpyWarning, UsageError
 from slpy.data.checks import checked_heads
 from slpy.data.column import Column
 from slpy.data.diagnostics.inputs import check_input
-from slpy.features.attributes import Words
 from slpy.io.reading import read
+from slpy.tasks.parsing.sentences import Sentences
 from tests import models
 
 
@@ -38,7 +38,7 @@ def test_no_other_column_is_read(train, parse, treebank, held_out, use):
     )
     for name in use:
         changed = filled_with(held_out, **{name: "?"})
-        before, after = (model.finder._problem(Words(c), heads) for c in (held_out, changed))
+        before, after = (model.finder._problem(Sentences(c), heads) for c in (held_out, changed))
         weights = model.finder.table.weights
         assert (before.probe(0, weights, 9)[1] != after.probe(0, weights, 9)[1]).any()
 

@@ -161,3 +161,9 @@ def test_ids_for_relations_are_refused(train, corpus_of):
     corpus = corpus_of(*(f"a/X/0/id{k}" for k in range(limits.RELATIONS)))
     with pytest.raises(DataError, match=r"input.conllu:1: .* different relations"):
         train(corpus)
+
+
+def test_several_processes_find_heads_by_demi_dcd(train, treebank):
+    trainer = Trainer(Settings(n_jobs=2, epochs=2))
+    train(treebank, trainer=trainer)
+    assert [report["solver"] for report in trainer.reports] == ["demi-dcd", "sharded-dcd"]

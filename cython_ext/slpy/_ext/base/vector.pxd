@@ -27,5 +27,12 @@ cdef extern from "vector.h" nogil:
     )
 
 
+cdef extern from "dense.h" nogil:
+    void add_rows(
+        float* out, size_t width, const float* w, const int32_t* starts, const float* values,
+        size_t count,
+    )
+
+
 cdef inline Py_ssize_t padded(Py_ssize_t count) noexcept nogil:
     return (count + LANES - 1) // LANES * LANES

@@ -9,16 +9,9 @@ cimport cython
 
 from slpy._ext.base.difference cimport Swap, Term
 from slpy._ext.base.system cimport prefetch
-from slpy._ext.base.vector cimport padded, sum_rows, sum_two_tables
+from slpy._ext.base.vector cimport add_rows, padded, sum_rows, sum_two_tables
 
 import numpy as np
-
-
-cdef extern from "dense.h" nogil:
-    void add_rows(
-        float* out, size_t width, const float* w, const int32_t* starts, const float* values,
-        size_t count,
-    )
 
 
 cdef enum:

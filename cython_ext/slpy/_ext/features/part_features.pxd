@@ -32,5 +32,6 @@ cdef class PartFeatures(PartScorer):
     cdef inline void fetch(self, Family family, uint32_t code) noexcept nogil
     cdef inline float visit(self, Family family, const uint32_t* codes, int n_codes) noexcept nogil
     cdef void add_terms(self, Family family, const uint32_t* codes, int n_codes) noexcept nogil
+    cdef inline float vote(self, int head, int dependent) noexcept nogil
     cdef inline void widen(self, Span* span, int word) noexcept nogil
     cdef inline float between(self, int head, int dependent, Span span) noexcept nogil

@@ -3,6 +3,8 @@
 A feature's index is its template's hash, with a small code for direction and distance mixed into
 the low bits. So a template's several codes share a cache line, and cost one miss between them.
 
+An arc may also have a vote, which is another model's score for it: one feature with a real value.
+
 Model files depend on these codes, so they must never change.
 """
 
@@ -28,6 +30,8 @@ cdef enum:
     # A power of two above LEAD.
     RING = 8
     WEIGHTS_PER_LINE = 16
+    # The vote's weight shares its place with whatever hashes there, as any feature does.
+    VOTE = 0
 
 TREE_FAMILIES = ("arc", "between", "siblings", "gap", "grandparent", "crossing")
 
@@ -51,7 +55,7 @@ cdef class PartFeatures(PartScorer):
 
     cdef int collect(self, float value) except -1 nogil:
         self.w, self.value = NULL, value
-        self.d.room_for(CLASSES * self.hasher.n_templates)
+        self.d.room_for(CLASSES * self.hasher.n_templates + 1)
         return 0
 
     cdef void score_heads(self, int dependent, int first, int last, float* scores) noexcept nogil:
@@ -92,7 +96,7 @@ cdef class PartFeatures(PartScorer):
         cdef const float* w = self.w
         cdef uint32_t[2] codes
         cdef uint32_t index
-        cdef float total = 0
+        cdef float total = self.vote(head, dependent)
         cdef int template
         set_arc_codes(codes, head, dependent)
         for template in range(self.hasher.family_starts[ARC + 1]):
@@ -145,9 +149,20 @@ cdef class PartFeatures(PartScorer):
         if self.is_prefetching:
             codes[0] = first_between_code(head, dependent)
             return self.visit(family_of(self.hasher, BETWEEN, head, dependent, 0), codes, 1)
+        score += self.vote(head, dependent)
         for word in range(min(head, dependent) + 1, max(head, dependent)):
             self.widen(&span, word)
         return score + self.between(head, dependent, span) if span.occurring else score
+
+    cdef inline float vote(self, int head, int dependent) noexcept nogil:
+        if self.hasher.own_votes == NULL:
+            return 0
+        cdef float vote = self.hasher.own_votes[(dependent - 1) * (self.hasher.n + 1) + head]
+        if self.w != NULL:
+            return self.w[VOTE] * vote
+        self.d.terms[self.d.size] = Term(VOTE, self.value * vote)
+        self.d.size += 1
+        return 0
 
     cdef inline void widen(self, Span* span, int word) noexcept nogil:
         cdef uint32_t bit = <uint32_t>1 << self.hasher.classes[self.hasher.start + word - 1]

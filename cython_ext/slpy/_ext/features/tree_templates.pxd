@@ -30,6 +30,8 @@ cdef class TemplateHasher:
     cdef const int64_t[::1] offsets
     cdef const int[::1] family_starts
     cdef readonly Py_ssize_t n_sentences, n_rows, table_size
+    cdef const float[::1] votes
+    cdef const int64_t[::1] vote_starts
     cdef int n_templates, n_factors
     cdef Factor* factors
     cdef uint32_t* seeds
@@ -39,6 +41,8 @@ cdef class TemplateHasher:
     cdef Py_ssize_t sentence, start
     cdef int n
     cdef uint32_t* shares
+    # Its votes, [dependent - 1, head], or NULL.
+    cdef const float* own_votes
     cdef Buffer factor_memory, seed_memory, window_memory, share_memory
 
     cdef int load(self, Py_ssize_t sentence) except -1 nogil

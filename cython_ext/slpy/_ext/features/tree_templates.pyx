@@ -12,6 +12,8 @@ from libc.string cimport memcpy, memset
 
 from slpy._ext.base.system cimport mix
 
+import numpy as np
+
 cdef enum:
     # How far from a word a template may look.
     MARGIN = 2
@@ -30,10 +32,17 @@ cdef class TemplateHasher:
     factors: rows of (template, role, offset from the word, atom).
     family_starts: where each family of templates starts, and where the last ends.
     table_size: a power of two.
+    votes: None, or a number for each arc: for each sentence in turn, [dependent - 1, head].
     """
 
-    def __init__(self, atoms, classes, offsets, factors, family_starts, table_size):
-        self.arguments = atoms, classes, offsets, factors, family_starts, table_size
+    def __init__(self, atoms, classes, offsets, factors, family_starts, table_size, votes):
+        self.arguments = atoms, classes, offsets, factors, family_starts, table_size, votes
+        self.votes = votes
+        if votes is not None:
+            lengths = np.diff(offsets)
+            self.vote_starts = np.append(0, np.cumsum(lengths * (lengths + 1)))
+            if len(votes) != self.vote_starts[len(lengths)]:
+                raise ValueError("the votes do not fit the sentences")
         self.atoms, self.classes, self.offsets = atoms, classes, offsets
         self.family_starts, self.table_size = family_starts, table_size
         self.n_sentences, self.n_rows, self.sentence = len(offsets) - 1, len(atoms), -1
@@ -63,6 +72,8 @@ cdef class TemplateHasher:
         self.sentence = -1
         self.start = self.offsets[sentence]
         self.n = self.offsets[sentence + 1] - self.start
+        if self.votes is not None:
+            self.own_votes = &self.votes[self.vote_starts[sentence]]
         self.shares = <uint32_t*>self.share_memory.reserve(
             <size_t>(self.n + 2) * ROLES * self.n_templates * sizeof(uint32_t)
         )

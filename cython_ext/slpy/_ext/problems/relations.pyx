@@ -2,6 +2,7 @@
 
 A feature's weight for a label is w[feature + label]. So rows overlap: few of a row's weights are
 ever changed, and other rows use the rest. That needs a tenth of the room of rows kept apart.
+Dense features have rows of their own after those: first the dependent's, and then the head's.
 """
 
 cimport cython
@@ -12,7 +13,7 @@ from libc.string cimport memcpy
 
 from slpy._ext.base.buffer cimport Buffer, Record
 from slpy._ext.base.difference cimport Difference, Swap
-from slpy._ext.base.vector cimport padded, sum_rows
+from slpy._ext.base.vector cimport add_rows, padded, sum_rows
 from slpy._ext.decode.sibling_labels cimport SiblingDecoder
 from slpy._ext.problems.problem cimport Problem
 
@@ -30,20 +31,30 @@ cdef class RelationProblem(Problem):
     offsets, features: those of each arc, below table_size.
     allowed: (2, labels), whether a label may go on an arc from a word, and from the root.
     gold: each arc's label, or -1 where it is unknown. Labelling keeps those that are known.
+    dense: None, or [word, dense feature]; with `head_rows`, each arc's head's row there, or -1.
     """
 
     cdef tuple arguments
     cdef const int64_t[::1] offsets
     cdef const int32_t[::1] features, heads, gold
     cdef const uint8_t[:, ::1] allowed
-    cdef int n_labels
+    cdef const float[:, ::1] dense
+    # Where the dense features' rows start.
+    cdef const int32_t[::1] dense_rows
+    cdef const int64_t[::1] head_rows
+    cdef int n_labels, n_dense
     cdef Buffer score_memory
 
-    def __init__(self, offsets, features, table_size, heads, allowed, gold):
-        self.arguments = offsets, features, table_size, heads, allowed, gold
+    def __init__(self, offsets, features, table_size, heads, allowed, gold, dense, head_rows):
+        self.arguments = offsets, features, table_size, heads, allowed, gold, dense, head_rows
         self.offsets, self.features, self.heads, self.gold = offsets, features, heads, gold
         self.allowed, self.n_labels = allowed, allowed.shape[1]
         self.n_examples, self.n_weights = len(heads), table_size + padded(self.n_labels)
+        self.dense, self.head_rows = dense, head_rows
+        self.n_dense = 0 if dense is None else dense.shape[1]
+        places = np.arange(2 * self.n_dense, dtype=np.int32)
+        self.dense_rows = self.n_weights + padded(self.n_labels) * places
+        self.n_weights += padded(self.n_labels) * len(places)
         self.score_memory = Buffer()
 
     def __reduce__(self):
@@ -54,7 +65,21 @@ cdef class RelationProblem(Problem):
         cdef float* scores = <float*>self.score_memory.reserve(width * sizeof(float))
         cdef int64_t first = self.offsets[arc]
         sum_rows(scores, width, w, &self.features[0] + first, NULL, self.offsets[arc + 1] - first)
+        cdef Swap block
+        cdef int side
+        for side in range(self.count_blocks(arc)):
+            block = self.dense_block(arc, side, 0, 0)
+            add_rows(scores, width, w, block.rows, block.values, block.count)
         return scores
+
+    cdef inline int count_blocks(self, Py_ssize_t arc) noexcept nogil:
+        return 1 + (self.head_rows[arc] >= 0) if self.n_dense else 0
+
+    cdef inline Swap dense_block(
+        self, Py_ssize_t arc, int is_head, int gained, int lost
+    ) noexcept nogil:
+        cdef const float* values = &self.dense[self.head_rows[arc] if is_head else arc, 0]
+        return Swap(&self.dense_rows[is_head * self.n_dense], values, self.n_dense, gained, lost)
 
     cdef float* score_allowed(self, Py_ssize_t arc, const float* w) except NULL nogil:
         """With -inf for each label that the arc cannot take."""
@@ -95,6 +120,9 @@ cdef class RelationProblem(Problem):
         if not size:
             return 0
         cdef int64_t first = self.offsets[example], count = self.offsets[example + 1] - first
+        cdef int side
+        for side in range(self.count_blocks(example)):
+            d.add_swap(self.dense_block(example, side, self.gold[example], payload[0]))
         return d.add_swap(Swap(&self.features[first], NULL, count, self.gold[example], payload[0]))
 
     def scores(self, const float[::1] w):
