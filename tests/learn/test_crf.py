@@ -8,6 +8,7 @@ from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
 
 import slpy
+from slpy.data.column import Column
 from slpy.learn.trainer import Trainer
 from slpy.parallel import workers
 from tests.tasks.tagging.test_chain import DenseChain, as_tagger_input, sentences
@@ -185,3 +186,27 @@ def test_a_long_sentence_does_not_overflow():
     model = slpy.Tagger(solver="crf", epochs=30).fit([[{word: 1.0} for word in words]], [tags])
     assert np.isfinite(model.primal_)
     assert model.predict([[{"3": 1.0}, {"1": 1.0}] * 2])[0][1:] == ["t1", "t3", "t1"]
+
+
+@pytest.mark.parametrize(
+    "estimator", [slpy.Tagger(target=["upos", "feats"]), slpy.Tagger(target="upos")]
+)
+def test_dense_features_are_learned(estimator, samples):
+    """The words are all alike, so only their vectors can tell the tags."""
+    corpus = slpy.read(samples / "test.conllu")[:20]
+    tags = corpus.columns["upos"].compact()
+    blank = Column.verbatim(["word"] * corpus.n_rows)
+    given = corpus.with_columns({"form": blank}).with_embeddings(
+        np.eye(len(tags.strings))[tags.ids]
+    )
+    model = estimator.set_params(solver="crf").fit(given)
+    assert model.annotate(given).answers["upos"].cells() == tags.cells()
+
+
+@pytest.mark.filterwarnings("ignore:.*has one token")
+def test_a_heavy_tail_of_labels_is_not_pruned_away():
+    rng = np.random.default_rng(0)
+    X, Y = [[{"any": 1.0}]] * 600, np.where(rng.random(600) < 0.4, 0, rng.integers(1, 120, 600))
+    model = slpy.Tagger(solver="crf", C=1, epochs=40).fit(X, Y[:, None].tolist())
+    assert model.training_[0]["stopped_by"] == "tol"
+    assert model.predict_marginals(X[:1])[0][0][0] == pytest.approx(0.4, abs=0.1)

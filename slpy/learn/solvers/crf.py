@@ -48,9 +48,7 @@ class CrfShard(Shard):
         squares, distance = squares_of_sum(self.w[own], self.centre[own], self.pull)
         return self.tangents.dual_without_regulariser() - squares / 2, distance / 2, self.shares
 
-    def log_loss(self, weights: Floats | None) -> float:
-        """Under these weights, or else the present ones."""
-        w = self.w if weights is None else weights
+    def log_loss(self, w: Floats) -> float:
         return total_log_loss(self.setup.problem, w, self.examples, self.costs, self.heartbeat)
 
     def take_weights(self, total: Doubles) -> None:
@@ -86,8 +84,8 @@ class Crf(ShardedDcd):
     def measure(self, weights: Floats | None = None) -> Objectives:
         if self.pull < PULL_MAGNIFIES_BELOW or self.objectives().gap < ROUNDING_MATTERS_BELOW:
             self.rebuild_weights()
-        squares = squared_distance(self.w if weights is None else weights, self.setup.prior)
-        primal = squares / 2 + sum(self.on_shards("log_loss", weights))
+        w = self.w if weights is None else weights  # the other copies differ by their rounding
+        primal = squared_distance(w, self.setup.prior) / 2 + sum(self.on_shards("log_loss", w))
         return Objectives(primal, self.objectives().dual)
 
     def _bounds(self, dual: float) -> Objectives:

@@ -153,15 +153,30 @@ def test_nbest_has_every_sequence_of_a_column_once(seed, column, margin):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_log_loss_and_its_gradient_equal_enumeration(seed):
+    def alone(token, tag):
+        return Counter([tag, *itertools.product(token, parts(tag))])
+
     case = Case(seed)
     for example, (x, gold) in enumerate(zip(case.X, case.Y, strict=True)):
         taggings = list(itertools.product(TAGS, repeat=len(x)))
-        scores = np.array([case.score(x, y) for y in taggings])
-        log_partition, expected = np.logaddexp.reduce(scores), features(x, gold)
-        for y, share in zip(taggings, np.exp(scores - log_partition), strict=True):
-            expected.subtract({key: share * n for key, n in features(x, y).items()})
+        choices = [([features(x, y) for y in taggings], features(x, gold))]
+        choices += [
+            ([alone(token, tag) for tag in TAGS], alone(token, right))
+            for token, right in zip(x, gold, strict=True)
+        ]
+        total, expected = 0, Counter()
+        for outputs, right in choices:
+            *scores, own = (
+                sum(case.weights.get(key, 0) * n for key, n in output.items())
+                for output in (*outputs, right)
+            )
+            log_partition = np.logaddexp.reduce(scores)
+            total += log_partition - own
+            expected.update(right)
+            for output, share in zip(outputs, np.exp(scores - log_partition), strict=True):
+                expected.subtract({key: share * n for key, n in output.items()})
         found, entropy, d = case.training.problem.probe_log_loss(example, case.w)
-        assert found == pytest.approx(log_partition - case.score(x, gold), abs=1e-4)
+        assert found == pytest.approx(total, abs=1e-4)
         assert entropy - case.w @ d == pytest.approx(found, abs=1e-4)
         gradient = named(case.training.chain(d))
         for key in case.weights:  # a chain drops its smallest weights

@@ -30,6 +30,8 @@ cdef class TagScorer:
     cdef int subtract(
         self, Py_ssize_t token, int32_t gold, int32_t other, Difference d
     ) except -1 nogil
+    # Appends the features of one part at a token.
+    cdef int add_part(self, Py_ssize_t token, int32_t part, Difference d) except -1 nogil
     cdef int _subtract_block(
         self, Emissions block, int32_t first, Py_ssize_t token, int32_t gold, int32_t other,
         Difference d,

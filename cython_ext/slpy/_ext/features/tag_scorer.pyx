@@ -74,6 +74,18 @@ cdef class TagScorer:
         self._add_signs(other, 1)
         return 0
 
+    cdef int add_part(self, Py_ssize_t token, int32_t part, Difference d) except -1 nogil:
+        cdef int32_t first = self.dense.width, own = part - first, shift = self.dense.n_weights
+        self.signs[part] = 1
+        if part < first:
+            self.dense.subtract_full_rows(token, &part, 1, NULL, 0, 0, d)
+            self.dense.subtract_short_rows(token, &self.signs[0], 0, d)
+        else:
+            self.sparse.subtract_full_rows(token, &own, 1, NULL, 0, shift, d)
+            self.sparse.subtract_short_rows(token, &self.signs[first], shift, d)
+        self.signs[part] = 0
+        return 0
+
     cdef int _subtract_block(
         self, Emissions block, int32_t first, Py_ssize_t token, int32_t gold, int32_t other,
         Difference d,

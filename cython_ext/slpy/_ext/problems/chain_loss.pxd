@@ -11,6 +11,8 @@ cdef struct Kept:
     uint16_t* labels
     double* probabilities
     Py_ssize_t count
+    # The first so many are likely. The others are kept only for being so many.
+    Py_ssize_t n_likely
 
 
 @cython.final
@@ -31,5 +33,6 @@ cdef class ChainLoss:
     cdef int _list_parts(self, const int32_t* gold, double floor, Record record) except -1 nogil
     cdef void _keep(self, Py_ssize_t position, double floor, Kept* kept) noexcept nogil
     cdef int _step(
-        self, Py_ssize_t position, int32_t previous, double probability, Kept* kept, Record record
+        self, Py_ssize_t position, int32_t previous, double probability, Kept* kept,
+        Py_ssize_t count, Record record,
     ) except -1 nogil

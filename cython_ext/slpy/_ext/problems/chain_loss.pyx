@@ -10,6 +10,7 @@ from libc.math cimport log
 
 from slpy._ext.base.potentials cimport DEEPEST
 from slpy._ext.problems.problem cimport add_part, add_weight, floor_for
+from slpy._ext.problems.pruning cimport tail_floor
 
 import numpy as np
 
@@ -53,14 +54,17 @@ cdef class ChainLoss:
         return loss
 
     cdef int _list_parts(self, const int32_t* gold, double floor, Record record) except -1 nogil:
-        cdef Kept before = Kept(&self.labels[0, 0], &self.probabilities[0, 0], 1)
-        cdef Kept here = Kept(&self.labels[1, 0], &self.probabilities[1, 0], 0)
-        cdef Py_ssize_t position, k, n_labels = self.chain.n_labels
+        cdef Kept before = Kept(&self.labels[0, 0], &self.probabilities[0, 0], 1, 1)
+        cdef Kept here = Kept(&self.labels[1, 0], &self.probabilities[1, 0], 0, 0)
+        cdef Py_ssize_t position, k, count, n_labels = self.chain.n_labels
         before.labels[0], before.probabilities[0], record.loss = n_labels, 1, 0
         for position in range(self.chain.length):
             self._keep(position, floor, &here)
             for k in range(before.count):
-                self._step(position, before.labels[k], before.probabilities[k], &here, record)
+                count = here.count if k < before.n_likely else here.n_likely  # not all pairs
+                self._step(
+                    position, before.labels[k], before.probabilities[k], &here, count, record
+                )
             for k in range(here.count):
                 if here.labels[k] != gold[position]:
                     add_part(record, position * n_labels + here.labels[k], here.probabilities[k])
@@ -68,7 +72,7 @@ cdef class ChainLoss:
         return 0
 
     cdef void _keep(self, Py_ssize_t position, double floor, Kept* kept) noexcept nogil:
-        """The labels with at least `floor` times the probability of the best."""
+        """The labels with at least `floor` times the best one's probability, and any heavy tail."""
         cdef const double* marginals = self.chain.marginals + position * self.chain.width
         cdef Py_ssize_t label, count = 0
         cdef double best = 0
@@ -80,27 +84,34 @@ cdef class ChainLoss:
         for label in range(self.chain.n_labels):
             kept.labels[count] = label
             count += marginals[label] >= floor
+        kept.n_likely = count
+        cdef double lowest = tail_floor(marginals, self.chain.n_labels, floor)
+        for label in range(self.chain.n_labels if lowest < floor else 0):
+            if lowest <= marginals[label] < floor:
+                kept.labels[count] = label
+                count += 1
         kept.count = count
         for label in range(count):
             kept.probabilities[label] = 0
 
     cdef int _step(
-        self, Py_ssize_t position, int32_t previous, double probability, Kept* kept, Record record
+        self, Py_ssize_t position, int32_t previous, double probability, Kept* kept,
+        Py_ssize_t count, Record record,
     ) except -1 nogil:
-        """Share out the probability of one label among the kept ones that follow it."""
+        """Share out the probability of one label among the first `count` kept ones after it."""
         cdef double* steps = &self.steps[0]
         cdef double share, total = 0
         cdef Py_ssize_t k, cell
-        for k in range(kept.count):
+        for k in range(count):
             if position:
                 steps[k] = TINY + self.chain.pair(position, previous, kept.labels[k])
             else:
                 steps[k] = TINY + self.chain.marginals[kept.labels[k]]
             total += steps[k]
-        for k in range(kept.count):
+        for k in range(count):
             share = steps[k] / total
             kept.probabilities[k] += probability * share
-            if kept.count > 1:
+            if count > 1:
                 record.loss -= probability * share * log(share)
             cell = self.chain.place(previous, kept.labels[k])
             if cell >= 0:

@@ -13,6 +13,7 @@ from slpy._ext.base.potentials cimport exponentiate
 from slpy._ext.base.vector cimport row_max
 from slpy._ext.features.emission cimport Emissions
 from slpy._ext.problems.problem cimport Problem, add_part, floor_for
+from slpy._ext.problems.pruning cimport tail_floor
 
 import numpy as np
 
@@ -85,11 +86,10 @@ cdef class ClassProblem(Problem):
         cdef const float* scores = self._score(example, &w[0])
         cdef double* potentials = &self.potentials[0]
         cdef double best = row_max(scores, self.emissions.width)
-        # Among many labels, many lie just under the floor.
-        cdef double floor = floor_for(leeway, 1 + self.emissions.n_labels // 10)
         cdef double total = 0, kept = 0
         cdef int32_t label, gold = self.gold[example]
         exponentiate(potentials, self.emissions.width, scores, best, 1)
+        cdef double floor = tail_floor(potentials, self.emissions.n_labels, floor_for(leeway, 2))
         for label in range(self.emissions.n_labels):
             total += potentials[label]
             kept += potentials[label] if potentials[label] >= floor else 0

@@ -320,7 +320,7 @@ cdef class JointProblem(Problem):
         self.offsets, self.gold, self.costs = offsets, gold, costs
         self.n_examples, self.n_weights = len(offsets) - 1, search.n_weights
         self.exact, self.has_marginals = False, True
-        self.log_loss = JointLoss(search.viterbi, self.scorer.n_weights, self.n_weights - 1)
+        self.log_loss = JointLoss(self.scorer, search.viterbi, self.n_weights)
 
     def __reduce__(self):
         return JointProblem, self.arguments
@@ -404,21 +404,27 @@ cdef class JointProblem(Problem):
         self, Py_ssize_t example, const float[::1] w, double leeway, Record record
     ) except? -1 nogil:
         cdef Py_ssize_t start = self.offsets[example], length = self.offsets[example + 1] - start
+        cdef const int32_t* gold = &self.gold[start]
         cdef const float* scores
         cdef Py_ssize_t position
+        cdef double loss = 0
+        if record is not None:
+            record.loss = 0
         self.scorer.dense.fetch_items(start, start + length)
         self.search.begin(length)
         for position in range(length):
             if position + 1 < length:
                 self.scorer.fetch_rows(start + position + 1, &w[0])
             scores = self.search.score(start + position, &w[0], NULL)
-            self.search.choose(position, scores, self.gold[start + position])
-        return self.log_loss.infer(self.search.candidates, &w[0], leeway, record)
+            self.search.choose(position, scores, gold[position])
+            loss += self.log_loss.infer_alone(
+                position, scores, gold[position], &w[0], leeway, record
+            )
+        return loss + self.log_loss.infer(self.search.candidates, &w[0], leeway, record)
 
     cdef int subtract_part(self, Py_ssize_t example, int32_t part, Difference d) except -1 nogil:
-        cdef int32_t n_tags = self.scorer.n_tags
-        cdef Py_ssize_t token = self.offsets[example] + part // n_tags
-        return self.scorer.subtract(token, self.gold[token], part % n_tags, d)
+        cdef Py_ssize_t start = self.offsets[example]
+        return self.log_loss.subtract(start, &self.gold[start], part, d)
 
     cdef void expect_record(
         self, Py_ssize_t example, const int32_t* payload, Py_ssize_t size

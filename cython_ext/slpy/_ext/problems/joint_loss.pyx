@@ -1,30 +1,81 @@
 """A joint chain's log loss among its candidates, and the likely parts of its taggings.
 
+A token's candidates are chosen by its own scores, which must therefore be good without the
+transitions. So the loss of each token alone, among all tags, is added to the chain's.
+
 The candidates change with the weights, so no bound is exact here. Unlikely parts are just dropped,
-and the entropy is whatever makes the plane touch the loss. A part is position * n_tags + tag.
+and the entropy is whatever makes the plane touch the loss.
 """
 
 cimport cython
+from libc.math cimport fabs, log
 from libc.stdint cimport INT32_MAX
 
+from slpy._ext.base.potentials cimport exponentiate
+from slpy._ext.base.vector cimport row_max
 from slpy._ext.decode.candidate_marginals cimport Beliefs
 from slpy._ext.problems.problem cimport add_part, add_weight, floor_for
+
+import numpy as np
 
 from slpy.base.errors import DataError
 
 
 @cython.final
 cdef class JointLoss:
-    def __init__(self, CandidateViterbi viterbi, first, unlisted):
-        self.viterbi, self.marginals = viterbi, CandidateMarginals(viterbi)
-        self.first, self.unlisted, self.n_tags = first, unlisted, viterbi.cells.shape[0]
+    def __init__(self, TagScorer scorer, CandidateViterbi viterbi, n_weights):
+        self.scorer, self.viterbi, self.marginals = scorer, viterbi, CandidateMarginals(viterbi)
+        self.first, self.unlisted, self.n_tags = scorer.n_weights, n_weights - 1, scorer.n_tags
+        self.potentials = np.zeros(scorer.width)
+        self.part_values = np.zeros(scorer.part_scores.shape[0])
+        self.stride = self.n_tags + self.part_values.shape[0]
+
+    cdef double infer_alone(
+        self, Py_ssize_t position, const float* scores, int32_t gold, const float* w,
+        double leeway, Record record,
+    ) except? -1 nogil:
+        cdef double* potentials = &self.potentials[0]
+        cdef double* values = &self.part_values[0]
+        cdef Py_ssize_t tag, k, biases = self.first - self.n_tags
+        cdef double best = row_max(scores, self.scorer.width), total = 0, value
+        cdef double floor = floor_for(leeway, self.viterbi.length)
+        exponentiate(potentials, self.scorer.width, scores, best, 1)
+        for tag in range(self.n_tags):
+            total += potentials[tag]
+        cdef double loss = best - scores[gold] + log(total)
+        if record is None:
+            return loss
+        record.loss += loss
+        for tag in range(self.n_tags):
+            value = (tag == gold) - potentials[tag] / total
+            if fabs(value) * self.n_tags >= floor:
+                for k in range(self.scorer.part_offsets[tag], self.scorer.part_offsets[tag + 1]):
+                    values[self.scorer.parts[k]] += value
+            if fabs(value) > floor:
+                add_weight(record, biases + tag, value)
+                record.loss += value * w[biases + tag]
+        for k in range(self.part_values.shape[0]):
+            if fabs(values[k]) > floor:
+                add_part(record, position * self.stride + self.n_tags + k, values[k])
+                record.loss += values[k] * self.scorer.part_scores[k]
+            values[k] = 0
+        return loss
+
+    cdef int subtract(
+        self, Py_ssize_t start, const int32_t* gold, int32_t number, Difference d
+    ) except -1 nogil:
+        """`Problem.subtract_part`, for the sentence of tokens from `start`."""
+        cdef Py_ssize_t position = number // self.stride, k = number % self.stride
+        if k < self.n_tags:
+            return self.scorer.subtract(start + position, gold[position], k, d)
+        return self.scorer.add_part(start + position, k - self.n_tags, d)
 
     cdef double infer(
         self, const Candidates* candidates, const float* w, double leeway, Record record
     ) except? -1 nogil:
         cdef Py_ssize_t position, before = self.n_tags, length = self.viterbi.length
         cdef double floor = floor_for(leeway, length)
-        if length * self.n_tags > INT32_MAX:
+        if length * self.stride > INT32_MAX:
             with gil:
                 raise DataError(f"a sentence of {length:,} tokens is too long; split the text")
         cdef double loss = self.marginals.run(candidates, w + self.first, 1)
@@ -33,7 +84,7 @@ cdef class JointLoss:
             loss -= self.viterbi.step(before, candidates[position].labels[0], w + self.first)
             before = candidates[position].labels[0]
         if record is not None:
-            record.loss = loss
+            record.loss += loss
             for position in range(length):
                 self._list_tags(position, candidates + position, floor, record)
                 self._list_steps(position, candidates + position, floor, w, record)
@@ -47,7 +98,7 @@ cdef class JointLoss:
         cdef Py_ssize_t k
         for k in range(1, own.count):
             if marginals[k] >= floor:
-                add_part(record, position * self.n_tags + own.labels[k], marginals[k])
+                add_part(record, position * self.stride + own.labels[k], marginals[k])
                 record.loss += marginals[k] * (scores[0] - scores[k])
         return 0
 
