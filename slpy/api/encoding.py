@@ -20,9 +20,15 @@ def encode(
     n_jobs: int | None = None,
     verbose: bool = False,
 ) -> Corpus:
-    """The corpus with a vector for each word or document, which its slices keep.
+    """Return the corpus with a vector for each word or document, which its slices keep.
 
     A model that is trained on it reads them, and encodes whatever input lacks them.
+
+    corpus: sentences, or documents with a column named text.
+    encoder, encoder_layer: a pretrained encoder, by its name on Hugging Face or its folder; and
+        the layer to read.
+    n_jobs: the threads that share the work.
+    verbose: show progress on standard error.
     """
     corpus = checked_corpus(corpus, "corpus")
     text = {Unit.SENTENCE: corpus.words, Unit.EXAMPLE: corpus.columns.get("text")}.get(corpus.unit)
