@@ -110,7 +110,7 @@ def _completed(data: Examples, chain: AnyChain) -> Examples:
     if FEATS in labels:  # nothing says that a part of speech which is new to the chain has any
         is_new = next(iter(labels.values())).ids_in(chain.label_sets[0]) < 0
         labels[FEATS] = labels[FEATS].put(is_new & ~is_known(data.labels[FEATS]), BLANK)
-    has_none = ~data.known().any(axis=0)
+    has_none = ~np.logical_or.reduce(data.known())
     return replace(data, labels={name: c.put(has_none, UNKNOWN) for name, c in labels.items()})
 
 
