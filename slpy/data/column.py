@@ -55,7 +55,8 @@ class Column:
         """A cell from each row's two, made once for each distinct pair."""
         size = len(other.strings)
         pairs, ids = np.unique(self.ids.astype(np.int64) * size + other.ids, return_inverse=True)
-        cells = [change(self.strings[k // size], other.strings[k % size]) for k in pairs.tolist()]
+        firsts = map(self.strings.__getitem__, (pairs // size).tolist())
+        cells = list(map(change, firsts, map(other.strings.__getitem__, (pairs % size).tolist())))
         return self.join([Column(ids.astype(np.int32), cells)])
 
     def put(self, chosen: Mask, cell: str) -> Self:

@@ -27,6 +27,8 @@ def without_annotation(cell: str) -> str:
 
 def with_attribute(key: str, cell: str, value: str) -> str:
     """The attribute keeps its place, or else comes last. A value of `_` removes it."""
+    if key not in cell and value != "_":  # the usual case, and much quicker
+        return f"{key}={value}" if cell == "_" else f"{cell}|{key}={value}"
     pairs = [] if cell == "_" else cell.split("|")
     keys = [pair.partition("=")[0] for pair in pairs]
     place = keys.index(key) if key in keys else len(pairs)

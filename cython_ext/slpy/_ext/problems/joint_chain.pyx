@@ -29,7 +29,7 @@ cdef enum:
     AHEAD = 3
 
 # A label whose own score is this many nats behind the answer's gets no probability.
-cdef double RIVAL_NATS = 14
+cdef double RIVAL_NATS = 10
 
 
 @cython.final
