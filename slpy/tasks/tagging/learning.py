@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+import numpy as np
+
 from slpy.base import limits
 from slpy.base.arrays import Floats, Ids
 from slpy.base.errors import DataError

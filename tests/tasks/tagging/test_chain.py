@@ -13,7 +13,7 @@ from slpy.features.weights import Items
 from slpy.io.reading import read
 from slpy.learn.settings import Settings
 from slpy.learn.trainer import Trainer
-from slpy.tasks.tagging import chain as chain_module
+from slpy.tasks.tagging import chain_training
 from slpy.tasks.tagging.chain import Chain
 from slpy.tasks.tagging.chain_training import ChainTraining
 from tests import models
@@ -63,8 +63,8 @@ def test_loss_augmented_decoding_equals_exhaustive_search(seed, sparse, shortcut
     monkeypatch.setattr(compiled_chain, "FEW_LABELS", 0)
     monkeypatch.setattr(compiled_chain, "FEW_CELLS", 0)
     if sparse:
-        monkeypatch.setattr(chain_module, "FULL_ROW_LABELS", 0)
-        monkeypatch.setattr(chain_module, "FULL_TRANSITION_SHARE", 1)
+        monkeypatch.setattr(chain_training, "FULL_ROW_LABELS", 0)
+        monkeypatch.setattr(chain_training, "FULL_TRANSITION_SHARE", 1)
     task, (X, Y) = DenseChain(), sentences(seed, count=3, longest=5)
     rows, gold = np.concatenate(X), np.concatenate(Y).astype(np.int32)
     offsets, features = offsets_of([len(x) for x in X]), np.nonzero(rows)[1].astype(np.int32)
