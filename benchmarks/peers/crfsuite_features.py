@@ -32,6 +32,22 @@ def entity_features(words: list[str], tags: list[str]) -> Items:
     ]
 
 
+def tutorial_features(words: list[str], tags: list[str]) -> Items:
+    """What sklearn-crfsuite's tutorial on CoNLL-2002 reads of each word and its neighbours."""
+    shared = [
+        [f"w={word.lower()}", f"t={tag}", f"t2={tag[:2]}"]
+        + ["title"] * word.istitle()
+        + ["upper"] * word.isupper()
+        for word, tag in zip(words, tags, strict=True)
+    ]
+    before = [["BOS"], *([f"-{name}" for name in names] for names in shared[:-1])]
+    after = [*([f"+{name}" for name in names] for names in shared[1:]), ["EOS"]]
+    return [
+        ["bias", f"s3={word[-3:]}", f"s2={word[-2:]}", *["digit"] * word.isdigit(), *a, *b, *c]
+        for word, a, b, c in zip(words, shared, before, after, strict=True)
+    ]
+
+
 def _word_ngrams(words: list[str]) -> Items:
     return [
         [f"w-2={a}", f"w-1={b}", f"w={c}", f"w+1={d}", f"w+2={e}", f"w-1w={b}|{c}", f"ww+1={c}|{d}"]

@@ -45,12 +45,20 @@ def svmhmm(path: str) -> Iterator[Sentence]:
             yield Sentence([row[2:] for row in rows], [row[0] for row in rows], _label_lines)
 
 
+def attributes(path: str) -> Iterator[Sentence]:
+    """CRFsuite's own format, with no values."""
+    for lines in _blocks(path):
+        rows = [line.rstrip("\n").split("\t") for line in lines]
+        yield Sentence([row[1:] for row in rows], [row[0] for row in rows], _label_lines)
+
+
 READERS: dict[str, Callable[[str], Iterator[Sentence]]] = {
     "upos": partial(conllu, column=3),
     "xpos": partial(conllu, column=4),
     "chunks": partial(columns, features=chunk_features),
     "entities": partial(columns, features=entity_features),
     "svmhmm": svmhmm,
+    "attributes": attributes,
 }
 
 

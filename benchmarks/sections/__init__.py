@@ -9,6 +9,7 @@ SECTIONS = (
     "parsing",
     "classification",
     "confidence",
+    "crf",
     "encoders",
     "library",
     "scale",

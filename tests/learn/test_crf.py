@@ -210,3 +210,10 @@ def test_a_heavy_tail_of_labels_is_not_pruned_away():
     model = slpy.Tagger(solver="crf", C=1, epochs=40).fit(X, Y[:, None].tolist())
     assert model.training_[0]["stopped_by"] == "tol"
     assert model.predict_marginals(X[:1])[0][0][0] == pytest.approx(0.4, abs=0.1)
+
+
+@pytest.mark.parametrize("chosen", [{"C": 5}, {"epochs": 100}])
+def test_ones_own_settings_go_near_the_optimum(chosen, samples):
+    corpus = slpy.read(samples / "test.conllu")
+    usual, own = (slpy.Tagger(target="upos", solver="crf", **k).fit(corpus) for k in ({}, chosen))
+    assert own.training_[0]["gap"] <= 0.02 < usual.training_[0]["gap"]
