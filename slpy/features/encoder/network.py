@@ -51,7 +51,12 @@ class Network:
             # The most pieces that `run` takes in a row.
             self.window: int = min(positions, _LONGEST_WINDOW - 2) - frame
             self.fingerprint = self._fingerprint(config)
-            self.dimensions: int = self.run(np.array([[self._unknown]])).shape[2]
+            try:
+                self.dimensions: int = self.run(np.array([[self._unknown] * 2])).shape[2]
+            except Exception as error:  # some kinds need further inputs, or more layers
+                raise UsageError(
+                    f"{name}: the encoder cannot be run up to layer {layer}"
+                ) from error
 
     def pieces(self, text: str) -> list[int]:
         """At least one. The space shows a RoBERTa-style tokeniser that a word starts here."""
