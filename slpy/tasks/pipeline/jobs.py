@@ -24,12 +24,17 @@ class Stage:
     task: str
     options: Options
     init: Model[Any] | None
+    # In place of the task's default, where the user sets neither passes nor a gap.
+    epochs: int | None = None
 
     def train(self, data: TrainingData, parent: Trainer) -> Model[Any] | None:
         """After an interrupt, a stage that has not begun stays as it was, if it was at all."""
         if parent.interrupted:
             return self.init
-        model = self.train_with(data, parent, Trainer(parent.settings, parent.observer))
+        settings = parent.settings
+        if settings.epochs is None and settings.tol is None:
+            settings = replace(settings, epochs=self.epochs)
+        model = self.train_with(data, parent, Trainer(settings, parent.observer))
         parent.reports += model.training
         return model
 
@@ -56,6 +61,10 @@ class Jackknife:
     folds: Folds
     # The columns that the stage predicts.
     names: tuple[str, ...]
+
+    @property
+    def gold(self) -> Answers:
+        return {name: self.folds.corpus.columns[name] for name in self.names}
 
     def answers(self, fold: int, parent: Trainer) -> Answers:
         """For one fold, from a model trained on the others, unless they lack a column."""

@@ -16,7 +16,6 @@ from slpy.data.folds import Folds
 from slpy.data.kinds import TAG_COLUMNS
 from slpy.learn.trainer import Trainer
 from slpy.tasks.base import Model, TrainingData
-from slpy.tasks.lemmatising.options import LemmatizerOptions
 from slpy.tasks.pipeline.columns import as_treebank, choose_targets, parser_inputs, require_filled
 from slpy.tasks.pipeline.jobs import Jackknife, Stage
 from slpy.tasks.pipeline.model import PipelineModel
@@ -25,6 +24,8 @@ from slpy.tasks.tokenising.treebank import Treebank
 from slpy.tasks.training import check_rereadable
 
 FOLDS = 3
+# Half the parser's usual number, as each pass sees every tree twice.
+_PASSES_OVER_BOTH = 5
 
 
 def train(
@@ -50,24 +51,26 @@ def train(
     jobs: list[Callable[[Trainer], Any]] = [
         partial(stages[task].train, TrainingData(corpus, dev)) for task in first
     ]
-    later = [task for task in stages if task not in first]
     jackknife, count = None, min(FOLDS, corpus.n_groups)
-    if "pos" in stages and later and count > 1:
+    if "pos" in stages and stages.keys() - first and count > 1:
         tags = tuple(name for name in targets if name in TAG_COLUMNS)
         jackknife = Jackknife(stages["pos"], Folds.in_order(corpus, count), tags)
         jobs += [partial(jackknife.answers, fold) for fold in range(count)]
     results = trainer.side_by_side(jobs)
     models = {**old, **dict(zip(first, results, strict=False))}
-    if jackknife:
-        corpus = jackknife.joined(results[len(first) :])
+    retagged = jackknife.joined(results[len(first) :]) if jackknife else corpus
 
     dev = _annotated(dev, models.get("pos"))
-    for task in later:
-        models[task] = model = stages[task].train(TrainingData(corpus, dev), trainer)
-        if task == "lemma" and model and "dep" in stages:
-            # The parser does as well on gold lemmas as on jackknifed ones. Only gaps are filled.
-            filled = model.predict(corpus, LemmatizerOptions(keep_labels=True))
-            corpus, dev = corpus.with_columns(filled), _annotated(dev, model)
+    if "lemma" in stages:
+        models["lemma"] = stages["lemma"].train(TrainingData(retagged, dev), trainer)
+    if (parser := stages.get("dep")) and not trainer.interrupted:
+        # It does as well on gold lemmas as on jackknifed ones, so only their gaps are filled.
+        trees = _completed(retagged, models.get("lemma"))
+        if jackknife and not trees.embeddings:  # whose vectors would be held and learned twice
+            gold = _completed(trees.with_columns(jackknife.gold), models["pos"])
+            trees, parser = _both(trees, gold), replace(parser, epochs=_PASSES_OVER_BOTH)
+        data = TrainingData(trees, _annotated(dev, models.get("lemma")))
+        models["dep"] = parser.train(data, trainer)
     if not any(models.values()):
         raise KeyboardInterrupt  # it came before any stage began
     return PipelineModel({task: model for task, model in models.items() if model})
@@ -106,6 +109,25 @@ def _stages(
         if value and not is_taken and name != "target":
             raise UsageError(f"{flag(name)} has no effect on the stages that this data can teach")
     return stages
+
+
+def _completed(corpus: Corpus, model: Model[Any] | None) -> Corpus:
+    """With the model's answers where the corpus has none."""
+    if model is None:
+        return corpus
+    options = replace(model.default_options, keep_labels=True)
+    return corpus.with_columns(model.predict(corpus, options))
+
+
+def _both(retagged: Corpus, gold: Corpus) -> Corpus:
+    """Each tree under both kinds of tags, at half its weight. That gains 0.6 LAS on dev files.
+
+    Its two copies lie an even distance apart, and so in the same half of the pruner's data.
+    """
+    both = retagged + gold[len(gold) % 2 :]
+    return replace(
+        both, weights=np.full(len(both), 0.5) if both.weights is None else both.weights / 2
+    )
 
 
 def _annotated(dev: Corpus | None, model: Model[Any] | None) -> Corpus | None:

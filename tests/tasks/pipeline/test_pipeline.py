@@ -163,7 +163,8 @@ def test_later_stages_learn_from_tags_of_unseen_text(whole, monkeypatch):
     expected = (
         api.jackknife(api.Tagger(target="upos", epochs=5), gold, folds=3).columns["upos"].cells()
     )
-    assert seen["lemma"] == seen["dep"] == expected != seen["pos"] == gold.columns["upos"].cells()
+    assert seen["lemma"] == expected != seen["pos"] == gold.columns["upos"].cells()
+    assert seen["dep"] == expected + seen["pos"]
 
 
 def test_processes_and_folders_give_the_same_bytes(slpy, whole):
@@ -283,7 +284,7 @@ def test_each_corpus_is_encoded_once(slpy, whole, bert, monkeypatch, n_jobs):
     found = str(len(re.findall(r"(?m)^\d+\t", out)))
     assert Path("encoded").read_text().split() == [test, train, found]
     nlp = api.load("m")
-    assert (nlp.encoder_layer, nlp.tagger_.encoder_layer) == (1, 1)
+    assert {each.encoder_layer for each in (nlp, nlp.tagger_, nlp.parser_)} == {1}
     scores = slpy("pipeline", "evaluate", "-m", "m", whole.test, "--encoder", "moved", "--json")
     assert json.loads(scores.out)["upos"] > 0.8
 
