@@ -36,12 +36,7 @@ def train(
     old = init.stages if init else {}
     targets = choose_targets(corpus, options.target, init.schema.targets if init else ())
     stages = _stages(corpus, targets, options, old)
-    # The later stages would find these faults only when the earlier ones have been trained.
-    if dev:
-        require_filled(dev, targets, "the training data has")
-    if "head" in targets:
-        for treebank in filter(None, (corpus, dev)):
-            checked_heads(treebank, partial=True)
+    _check_early(corpus, dev, targets)
     if reader := stages.get("pos") or stages.get("dep"):
         data = reader.encoded(TrainingData(corpus, dev), trainer)
         corpus, dev = data.corpus, data.dev
@@ -66,7 +61,8 @@ def train(
     if (parser := stages.get("dep")) and not trainer.interrupted:
         # It does as well on gold lemmas as on jackknifed ones, so only their gaps are filled.
         trees = _completed(retagged, models.get("lemma"))
-        if jackknife and not trees.embeddings:  # whose vectors would be held and learned twice
+        # An encoder's vectors would be held twice, and the parser cross-validates on them.
+        if jackknife and not models["pos"].schema.embeddings:
             gold = _completed(trees.with_columns(jackknife.gold), models["pos"])
             trees, parser = _both(trees, gold), replace(parser, epochs=_PASSES_OVER_BOTH)
         data = TrainingData(trees, _annotated(dev, models.get("lemma")))
@@ -74,6 +70,15 @@ def train(
     if not any(models.values()):
         raise KeyboardInterrupt  # it came before any stage began
     return PipelineModel({task: model for task, model in models.items() if model})
+
+
+def _check_early(corpus: Corpus, dev: Corpus | None, targets: list[str]) -> None:
+    """The later stages would find these faults only when the earlier ones have been trained."""
+    if dev:
+        require_filled(dev, targets, "the training data has")
+    if "head" in targets:
+        for treebank in filter(None, (corpus, dev)):
+            checked_heads(treebank, partial=True)
 
 
 def _weighted(corpus: Corpus, data: TrainingData) -> Corpus:
@@ -124,7 +129,7 @@ def _both(retagged: Corpus, gold: Corpus) -> Corpus:
 
     Its two copies lie an even distance apart, and so in the same half of the pruner's data.
     """
-    both = retagged + gold[len(gold) % 2 :]
+    both: Corpus = retagged + gold[len(gold) % 2 :]
     return replace(
         both, weights=np.full(len(both), 0.5) if both.weights is None else both.weights / 2
     )
