@@ -51,7 +51,9 @@ def _by_case(task: TaskEntry, show: Callable[[Defaults], str]) -> str:
     """One value, or if the task's problems or inputs differ, each value with those that have it."""
     cases: dict[str, list[str]] = {}
     for case, defaults in task.options.defaults.items():
-        cases.setdefault(show(defaults), []).append(case)
+        names = cases.setdefault(show(defaults), [])
+        if case.partition(" with ")[0] not in names:  # a variant is named only where it differs
+            names.append(case)
     if len(cases) == 1:
         return next(iter(cases))
     return ", ".join(f"{value} for {' and '.join(names)}" for value, names in cases.items())

@@ -37,7 +37,7 @@ _LOWEST, _VOTE_SCALE = -12, 0.35
 
 # Of a word's dense features. The labeller reads two words' beside about 45 sparse ones.
 _SQUARED_LENGTH = 12
-_EPOCHS = 4
+_EPOCHS = 3
 _BATCH_WORDS = 500
 # RMSprop's first step, for features of variance 1: over their number, and for the constant.
 _RATE, _CONSTANT_RATE = 0.6, 0.045

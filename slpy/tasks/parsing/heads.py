@@ -80,10 +80,11 @@ class HeadFinder:
         trainer.seconds += perf_counter() - started
         table = self.table.grown(features.table_bits_for(data.words, _WEIGHTS_PER_WORD))
         start = replace(self, table=table, pruner=pruner, single_root=single_root)
+        case = "heads" if data.words.votes is None else "heads with embeddings"
         weights = trainer.solve(
             start._problem(data.words, gold, candidates),
             "heads",
-            ParserOptions.defaults["first-order heads" if self.order == 1 else "heads"],
+            ParserOptions.defaults["first-order heads" if self.order == 1 else case],
             prior=table.prior(),
             example_weights=data.weights,
             dev=start._attachment_score(dev) if dev else None,

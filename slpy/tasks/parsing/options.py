@@ -12,6 +12,7 @@ USABLE = ("lemma", "upos", "xpos", "feats")
 _HEADS = Defaults(
     C=0.005, tol=0, epochs=5, online_epochs=5, perceptron_rate=0.01, parallel_solver="demi-dcd"
 )
+_RELATIONS = Defaults(C=0.05, tol=0, epochs=5, online_epochs=4, perceptron_rate=0.02)
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,9 @@ class ParserOptions(EncoderOptions):
     defaults: ClassVar = {
         "heads": replace(_HEADS, epochs=10, online_epochs=8, sweeps=False),
         "first-order heads": _HEADS,
-        "relations": Defaults(C=0.05, tol=0, epochs=5, online_epochs=4, perceptron_rate=0.02),
+        "heads with embeddings": replace(_HEADS, epochs=6, online_epochs=8, sweeps=False),
+        "relations": _RELATIONS,
+        "relations with embeddings": replace(_RELATIONS, epochs=3),
     }
 
     use: tuple[str, ...] | None = option(

@@ -84,7 +84,7 @@ class Labeller:
         weights = trainer.solve(
             self._problem(data.words, data.heads, gold),
             "relations",
-            ParserOptions.defaults["relations"],
+            ParserOptions.defaults["relations with embeddings" if self.dense.size else "relations"],
             prior=self.weights if self.weights.any() else None,
             example_weights=np.repeat(data.weights, np.diff(data.corpus.offsets)) * (gold >= 0),
             dev=dev and self._labelled_score(*dev),
