@@ -99,7 +99,11 @@ class BuiltIn(Estimator[ModelType], ABC):
         elif options.get("use"):
             raise UsageError(f"{flag('use')} names the columns of a Corpus")
         with self._encoding():
-            return model.annotate(self._checked(X), checked)
+            annotated = model.annotate(self._checked(X), checked)
+        given = corpus.embeddings if corpus and corpus.unit is annotated.unit else None
+        if given and not given.is_cache and model.runs_encoder:
+            return replace(annotated, embeddings=given)  # the user's own outlast the model's
+        return annotated
 
     def describe(self) -> dict[str, Any]:
         facts = super().describe()

@@ -68,6 +68,11 @@ def test_vectors_that_a_model_left_are_read_only_on_request(bert, few, rows_enco
     assert len(rows_encoded) == 2
 
 
+def test_annotating_keeps_the_user_s_own_vectors(bert, few):
+    own = few.with_embeddings([[k] for k in range(few.n_rows)])
+    assert api.Tagger(encoder=bert).fit(few).annotate(own).embeddings is own.embeddings
+
+
 def test_other_words_or_another_layer_are_encoded_afresh(bert, few, rows_encoded):
     tagger = api.Tagger(encoder=bert).fit(corpus := api.encode(few, bert))
     tagger.predict(corpus.with_columns({"form": few.words.map(str.upper)}))
