@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from slpy.base.errors import RunError, UsageError
 from slpy.base.messages import note
-from slpy.base.wording import flag
+from slpy.base.wording import counted, flag
 from slpy.data.corpus import Corpus
-from slpy.data.rows import counted
 from slpy.io.compression import COMPRESSED_SUFFIXES
 from slpy.io.options import ReadOptions
 from slpy.io.output import copy_permissions, is_stream

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from slpy.api.corpora import listed, read_options
+from slpy.api.corpora import READING_FLAGS, listed, read_options
 from slpy.api.estimators.base import load
 from slpy.api.estimators.built_in import BuiltIn
 from slpy.base.errors import UsageError
@@ -25,6 +25,11 @@ from slpy.tasks.base import answers_format
 from slpy.tasks.bootstrap import compare_scores
 from slpy.tasks.metrics import Evaluation
 from slpy.tasks.registry import TASKS, TaskEntry, task_entry
+
+_PAIR_OR_MODEL = either(
+    "give two files, GOLD and PREDICTED, or -m MODEL and gold files",
+    "give either predicted or model",
+)
 
 
 def evaluate(
@@ -60,12 +65,7 @@ def evaluate(
         )
         return scores
     if predicted is None or model is not None:
-        raise UsageError(
-            either(
-                "give two files, GOLD and PREDICTED, or -m MODEL and gold files",
-                "give either predicted or model",
-            )
-        )
+        raise UsageError(_PAIR_OR_MODEL)
     predicted = checked_corpus(predicted, "predicted")
     tasks = [task_entry(task)] if task else _predicted_tasks(gold, predicted)
     scores = _compared(tasks, gold, predicted, options)
@@ -85,9 +85,7 @@ def evaluate_files(
     **flags: Any,
 ) -> None:
     compare, seed = flags.pop("compare"), flags.pop("seed")
-    of_gold = {
-        name: flags.pop(name, None) for name in ("format", "encoding", "delimiter", "no_header")
-    }
+    of_gold = {name: flags.pop(name, None) for name in READING_FLAGS}
     of_predicted = {name: flags.pop(name) for name in ("predicted_format", "predicted_encoding")}
     options, is_pair = task.options(**flags), model is None and len(files) == 2
     gold_files = listed(files[:1] if is_pair else files)
@@ -104,7 +102,7 @@ def evaluate_files(
             )
     if not is_pair:
         if model is None and (task.name != "seq" or len(files) > 1):
-            raise UsageError("give two files, GOLD and PREDICTED, or -m MODEL and gold files")
+            raise UsageError(_PAIR_OR_MODEL)
         _refuse({**of_predicted, "compare": compare}, "with -m or one file; it is for predictions")
     check_output(output, REPORT, Inputs([*gold_files, *others]))
     estimator = None if model is None else load(model, task.name).set_params(verbose=verbose)

@@ -4,8 +4,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from slpy.api.estimators.built_in import BuiltIn
 from slpy.api.training import TrainingFiles
 from slpy.base.errors import DataError
@@ -80,9 +78,7 @@ def jackknife_files(
         corpus[:_TRIAL_SENTENCES],
         task.part("columns:choose_targets")(corpus, run.options),
     )
-    trial = with_answers(
-        task, start, dict.fromkeys(targets, Column(np.zeros(start.n_rows, np.int32), ["X"]))
-    )
+    trial = with_answers(task, start, dict.fromkeys(targets, Column.repeat("X", start.n_rows)))
     kind = data_kind(output_format or usual_format(trial), render(trial, output_format))
     check_output(output, kind, Inputs(run.inputs))
     retagged = jackknife(run.estimator.set_params(n_jobs=None), corpus, **how)

@@ -19,7 +19,7 @@ from slpy.base import limits
 from slpy.base.arrays import offsets_of
 from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import note
-from slpy.base.paths import FilePath
+from slpy.base.paths import FilePath, is_path
 from slpy.base.wording import flag
 from slpy.data.corpus import Corpus
 from slpy.data.diagnostics.inputs import check_input
@@ -101,7 +101,7 @@ def predict(
         reading = replace(reading, unit=Unit.TEXT)
     splitter = tokeniser_model(tokenizer)
     predictor = Predictor(entry, trained, reading, output_format, nbest, checked, splitter)
-    models = [os.fspath(x) for x in (model, tokenizer) if isinstance(x, str | os.PathLike)]
+    models = [os.fspath(x) for x in (model, tokenizer) if is_path(x)]
     if trained.runs_encoder and scheduler is None:
         executor = Executor()  # nearly all the work is encoding, and threads share its weights
     with encoding_with(n_jobs, verbose):

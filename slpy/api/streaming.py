@@ -5,7 +5,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from slpy.base.errors import DataError
-from slpy.base.messages import listening
+from slpy.base.messages import silenced
 from slpy.data.corpus import Corpus
 from slpy.io.chunk import Chunk
 from slpy.io.output import open_output
@@ -56,7 +56,7 @@ class Writer(NamedTuple):
         if first is None:
             return data_kind(self.usual_format, b"", labels=self.labels)
         format = self.format_for(first.corpus)
-        with listening(lambda message: None):  # the real run will say it
+        with silenced():
             start = self.write(Piece(opening(first), is_first=True)).data
         is_fuller = len(files) == 1 and self.keeps_annotation and keeps_input(first.corpus, format)
         return data_kind(format, start, files[0] if is_fuller else None, self.labels)

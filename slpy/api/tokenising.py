@@ -1,9 +1,9 @@
 """Raw text on its way to a model that reads sentences."""
 
-import os
 from typing import Any
 
 from slpy.base.errors import UsageError
+from slpy.base.paths import is_path
 from slpy.base.wording import flag
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import Unit
@@ -15,8 +15,9 @@ def tokeniser_model(tokenizer: Any) -> Model[Any] | None:
     """From a trained estimator or its file."""
     if tokenizer is None:
         return None
-    is_path = isinstance(tokenizer, str | os.PathLike)
-    model = load_model(tokenizer, "tok") if is_path else getattr(tokenizer, "_model", None)
+    model = (
+        load_model(tokenizer, "tok") if is_path(tokenizer) else getattr(tokenizer, "_model", None)
+    )
     found: Model[Any] | None = model.part_for("tok") if isinstance(model, Model) else None
     if found is None:
         raise UsageError(

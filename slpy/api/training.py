@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from time import perf_counter
 from typing import Any
 
-from slpy.api.corpora import listed, read_options
+from slpy.api.corpora import READING_FLAGS, listed, read_options
 from slpy.api.estimators.base import load
 from slpy.api.estimators.built_in import BuiltIn
 from slpy.base.errors import UsageError
@@ -23,15 +23,13 @@ from slpy.reports.sizes import Size
 from slpy.tasks.embedding import chosen_encoder, locate_encoder
 from slpy.tasks.registry import TaskEntry
 
-_READING = ("format", "encoding", "delimiter", "no_header")
-
 
 class TrainingFiles:
     """An estimator and its data, from the flags that `train`, `tune` and `jackknife` share."""
 
     def __init__(self, task: TaskEntry, files: tuple[str, ...], flags: dict[str, Any]) -> None:
         given = {name: value for name, value in flags.items() if value not in (None, ())}
-        reading = {name: given.pop(name) for name in _READING if name in given}
+        reading = {name: given.pop(name) for name in READING_FLAGS if name in given}
         self.files, self.dev = listed(files), listed(given.pop("dev")) if "dev" in given else []
         own = {f.name: given.get(f.name) for f in task.options.fields_for("train")}
         self.options = task.options(**own)

@@ -10,11 +10,11 @@ from slpy.api.corpora import listed, read_options
 from slpy.base.errors import UsageError
 from slpy.base.messages import note
 from slpy.base.paths import FilePath
-from slpy.base.wording import flag
+from slpy.base.wording import counted, flag
 from slpy.data.corpus import Corpus
 from slpy.data.from_python.arguments import checked_corpus
 from slpy.data.kinds import Unit
-from slpy.data.rows import Sentence, counted
+from slpy.data.rows import Sentence
 from slpy.io.output import open_output
 from slpy.io.output_kinds import DRAWING, PAGE
 from slpy.io.overwriting import Inputs, check_output

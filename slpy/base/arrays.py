@@ -1,7 +1,10 @@
-"""Names for the array types that cross into compiled code, which takes them C-contiguous."""
+"""The array types that cross into compiled code, which takes them C-contiguous, and their helpers.
+
+Ragged data is one flat array and its offsets: run k is `values[offsets[k] : offsets[k + 1]]`.
+"""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Ids = NDArray[np.int32]
 ShortIds = NDArray[np.uint16]
@@ -27,6 +30,11 @@ def offsets_of(lengths: NDArray[np.integer] | Mask | list[int]) -> Offsets:
 def run_of(offsets: Offsets | list[int], position: int) -> int:
     """The run that covers a position."""
     return int(np.searchsorted(offsets, position, side="right")) - 1
+
+
+def runs_of(offsets: ArrayLike, positions: NDArray[np.integer]) -> Offsets:
+    """The run that covers each position."""
+    return np.searchsorted(offsets, positions, side="right") - 1
 
 
 def run_members(offsets: Offsets, runs: NDArray[np.integer]) -> tuple[Offsets, Offsets]:

@@ -56,6 +56,11 @@ def listening(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
+def silenced() -> AbstractContextManager[None]:
+    """Drop the notes and warnings of a trial, which the real run will repeat."""
+    return listening(lambda message: None)
+
+
 def printing_notes(verbose: bool) -> AbstractContextManager[None]:
     """What `verbose=True` does in Python."""
     return listening(_print_note) if verbose and not _listener.get() else nullcontext()

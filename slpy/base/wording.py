@@ -1,4 +1,4 @@
-"""Text that names an option as a flag in the shell, and as a keyword in Python.
+"""How messages are worded: counts, and options as flags in the shell or keywords in Python.
 
 A message carries both spellings between Unicode noncharacters, so it can cross processes as a
 plain string. Each front end picks its own.
@@ -34,3 +34,8 @@ def in_shell(text: str) -> str:
 
 def in_python(text: str) -> str:
     return _BOTH.sub(r"\2", text)
+
+
+def counted(number: int, unit: str) -> str:
+    """As in "1 token" and "2,000 passes"."""
+    return f"{number:,} {unit}" + ("es" if unit.endswith("s") else "s") * (number != 1)

@@ -14,10 +14,6 @@ def first_true(mask: Mask) -> int | None:
     return int(mask.argmax()) if mask.any() else None
 
 
-def columns_phrase(number: int) -> str:
-    return "1 column" if number == 1 else f"{number} columns"
-
-
 def is_whole_number(text: str) -> bool:
     return text.isascii() and text.isdigit()
 

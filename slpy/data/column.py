@@ -19,7 +19,7 @@ BLANK = "_"
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """A text cell for each row: row i holds `strings[ids[i]]`.
+    """A text cell for each row: row i holds `strings[ids[i]]`, where `ids` is int32 [row].
 
     The strings are distinct and in NFC. Some may be unused: `compact` drops those.
     """
@@ -37,6 +37,10 @@ class Column:
         index = _numbering()
         ids = np.fromiter(map(index.__getitem__, cells), np.int32)
         return cls(ids, list(index))
+
+    @classmethod
+    def repeat(cls, cell: str, n_rows: int) -> Self:
+        return cls(np.zeros(n_rows, np.int32), [cell])
 
     @classmethod
     def join(cls, parts: Sequence["Column"]) -> Self:

@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 
 from slpy.base.arrays import Doubles, Offsets, run_members, run_of
 from slpy.base.errors import DataError
+from slpy.base.wording import counted
 from slpy.data import misc
 from slpy.data.column import BLANK, Column, LazyColumns, Vectors, join_offsets
 from slpy.data.confidence import SPAN, Confidences
@@ -23,7 +24,7 @@ from slpy.data.embeddings import Embeddings
 from slpy.data.kinds import CONLLU_COLUMNS, Naming, Unit
 from slpy.data.origin import Origin
 from slpy.data.roles import Roles
-from slpy.data.rows import Row, Sentence, counted, drawn
+from slpy.data.rows import Row, Sentence, drawn
 from slpy.data.spans import is_span_label, mark_spans
 from slpy.data.surface import LazySurface, Surface
 
@@ -244,7 +245,7 @@ def with_attributes(cells: Column | None, answers: Answers) -> Column:
     """A MISC column with those answers put in that are named `misc:KEY`. There must be one."""
     for name, column in answers.items():
         if key := misc.key_of(name):
-            old = cells or Column(np.zeros_like(column.ids), [BLANK])
+            old = cells or Column.repeat(BLANK, len(column.ids))
             cells = old.combine(column, partial(misc.with_attribute, key))
     assert cells
     return cells
@@ -292,7 +293,7 @@ def _cleared_column(corpus: Corpus, name: str) -> Column:
         return corpus.columns[name]
     if name == "misc":
         return corpus.columns[name].map(misc.without_annotation)
-    return Column(np.zeros(corpus.n_rows, np.int32), [BLANK])
+    return Column.repeat(BLANK, corpus.n_rows)
 
 
 def _take_column(columns: Mapping[str, Column], rows: Offsets, name: str) -> Column:

@@ -4,9 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from slpy.base.arrays import Doubles, Offsets
+from slpy.base.arrays import Doubles, runs_of
 from slpy.data.column import Column
 from slpy.data.spans import SpanLabels
 from slpy.data.surface import Surface
@@ -36,7 +34,7 @@ def spans_of(
         return found
     table, offsets = SpanLabels.of(labels.strings), surface.offsets
     firsts, lasts, types = table.spans(labels.ids, offsets)
-    owners: Offsets = np.searchsorted(offsets, firsts, side="right") - 1
+    owners = runs_of(offsets, firsts)
     parts = owners, surface.starts[firsts], surface.ends[lasts], types
     for first, k, start, end, kind in zip(*(x.tolist() for x in (firsts, *parts)), strict=True):
         span = Span(start, end, table.type_names[kind], surface.texts[k][start:end])

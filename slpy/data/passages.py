@@ -6,6 +6,7 @@ ends, so a stream can be cut at the end of any passage without changing a token.
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -21,7 +22,7 @@ from slpy.data.surface import DOCUMENT, NOTHING, PARAGRAPH, LazySurface, Surface
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _LINE_END = re.compile(r"\n")
 _SPACES = re.compile(r"\s*")
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+NO_CHARACTER = re.compile("[\0\ud800-\udfff]")
 # Where to end a passage that is too long, best first. Short words may be abbreviations.
 _LIKELY_ENDS = (r"\w{5}[.!?।؟։]\s|[。！？](?=\w)", r"[.!?।؟։]\s", r"\n", r"\s", r"\w(?=\w)")
 
@@ -66,7 +67,7 @@ def passages(text: str, by_line: bool = False, opens: int = DOCUMENT) -> Surface
 
 
 def passage_corpus(surface: Surface, origin: Origin) -> Corpus:
-    columns = LazyColumns(["text"], _Texts(surface.texts))
+    columns = LazyColumns(["text"], partial(_text_column, surface.texts))
     return Corpus(
         surface.offsets, columns, None, Unit.TEXT, origin=origin, spelling=LazySurface.of(surface)
     )
@@ -74,7 +75,7 @@ def passage_corpus(surface: Surface, origin: Origin) -> Corpus:
 
 def text_corpus(text: str, by_line: bool = False) -> Corpus:
     """A string as a corpus to be tokenised."""
-    if found := _NOT_TEXT.search(text):
+    if found := NO_CHARACTER.search(text):
         raise DataError(f"the text holds {found[0]!a} at {found.start()}, which is no character")
     return passage_corpus(passages(text, by_line), Origin("raw"))
 
@@ -84,12 +85,8 @@ def as_text(corpus: Corpus) -> Corpus:
     return corpus if corpus.unit is Unit.TEXT else text_corpus(corpus.surface.raw_text())
 
 
-class _Texts:
-    def __init__(self, texts: list[str]) -> None:
-        self.texts = texts
-
-    def __call__(self, name: str) -> Column:
-        return Column.of(self.texts)
+def _text_column(texts: list[str], name: str) -> Column:
+    return Column.of(texts)
 
 
 def _past_spaces(text: str, start: int) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 
 from slpy.base.arrays import Offsets
 from slpy.base.printable import printable
+from slpy.base.wording import counted
 from slpy.data.column import BLANK, Column, Vectors
 from slpy.data.confidence import SPAN, Confidences
 from slpy.data.entities import Span, spans_of
@@ -146,7 +147,3 @@ def drawn(corpus: _Corpus, sentences: range, heading: str = "") -> str | None:
     draw = resolve_name("slpy.reports.view.page:in_notebook")
     html: str | None = draw(corpus, sentences, heading)
     return html
-
-
-def counted(number: int, unit: str) -> str:
-    return f"{number:,} {unit}" + ("es" if unit.endswith("s") else "s") * (number != 1)

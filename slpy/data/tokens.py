@@ -9,7 +9,7 @@ import numpy as np
 
 from slpy._ext.text.interning import intern
 from slpy.base import limits
-from slpy.base.arrays import Ids, Mask, Offsets, offsets_of, run_members
+from slpy.base.arrays import Ids, Mask, Offsets, offsets_of, run_members, runs_of
 from slpy.base.composing import composed
 from slpy.data.checks import places_in_groups
 from slpy.data.column import Column
@@ -114,7 +114,7 @@ def _origin(text: Corpus, passages: Offsets, starts: Offsets, tokens: Offsets) -
     breaks = np.searchsorted(np.flatnonzero(code_points(text.surface.text) == ord("\n")), starts)
     rows = owners if origin.rows is None else origin.rows[owners]
     lines = origin.lines[rows] + breaks - breaks[passages][owners]
-    sources = (np.searchsorted([first for _, first in origin.files], rows, "right") - 1)[tokens]
+    sources = runs_of([first for _, first in origin.files], rows)[tokens]
     changes = np.flatnonzero(np.diff(sources, prepend=-1)).tolist()
     files = [(origin.files[sources[word]][0], word) for word in changes]
     return Origin(origin.format, lines=lines[tokens], files=files or origin.files[:1])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slpy.base.arrays import Ids, Mask
+from slpy.base.arrays import Ids, Mask, runs_of
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import Naming
@@ -51,7 +51,7 @@ def _files(corpus: Corpus) -> Ids:
         return np.zeros(corpus.n_rows, np.int32)
     names, firsts = zip(*origin.files, strict=True)
     rows = np.arange(corpus.n_rows) if origin.rows is None else origin.rows
-    return Column.verbatim(names).ids.take(np.searchsorted(firsts, rows, side="right") - 1)
+    return Column.verbatim(names).ids.take(runs_of(firsts, rows))
 
 
 def _is_tagged(corpus: Corpus) -> Mask:

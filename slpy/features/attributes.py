@@ -79,11 +79,12 @@ ATTRIBUTES = {
 
 
 def is_attribute(attribute: str, use: tuple[str, ...]) -> bool:
-    column, name = _column_and_name(attribute)
+    column, name = column_and_name(attribute)
     return column in ("form", *use) and name in ATTRIBUTES
 
 
-def _column_and_name(attribute: str) -> tuple[str, str]:
+def column_and_name(attribute: str) -> tuple[str, str]:
+    """The parts of "form:lower". A column alone stands for its whole cell."""
     column, _, name = attribute.partition(":")
     return column, name or "word"
 
@@ -104,7 +105,7 @@ class Words:
 
     def values(self, attribute: str) -> Column:
         """Its strings may repeat."""
-        column_name, name = _column_and_name(attribute)
+        column_name, name = column_and_name(attribute)
         column = self.corpus.columns[column_name]
         return Column(column.ids, ATTRIBUTES[name].of(column.strings))
 

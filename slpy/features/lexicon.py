@@ -169,7 +169,7 @@ def _union(some: str, more: str) -> str:
 
 def _marked(found: Sequence[Matches], n_tokens: int) -> Column:
     """Each token's classes, with B-, I- or E- in front of those of a longer entry."""
-    cells = Column(np.zeros(n_tokens, np.int32), [BLANK])
+    cells = Column.repeat(BLANK, n_tokens)
     for length, starts, classes in found:
         for k in range(length if len(starts) else 0):
             mark = "" if length == 1 else "B-" if k == 0 else "E-" if k == length - 1 else "I-"

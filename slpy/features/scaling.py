@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from slpy._ext.features.scaling import scale_items
-from slpy.base.arrays import Doubles, Ids, Mask, Offsets
+from slpy.base.arrays import Doubles, Ids, Mask, Offsets, runs_of
 from slpy.base.state import State, require, stored_array
 from slpy.features.scaling_choice import Numbers, choose_scales, medians
 from slpy.features.weights import Items
@@ -115,7 +115,7 @@ def _relative_to_lists(items: Items, lists: Offsets, chosen: Mask) -> Items:
     """Where all of a list's candidates have a chosen entry's feature, subtract their median."""
     assert items.values is not None
     entries = np.flatnonzero(chosen & (items.values != 0))
-    owners = np.searchsorted(items.offsets[lists], entries, side="right") - 1
+    owners = runs_of(items.offsets[lists], entries)
     _, groups = np.unique(owners << 32 | items.features[entries], return_inverse=True)
     sizes = np.bincount(groups)
     is_shared = sizes[groups] == np.diff(lists)[owners]

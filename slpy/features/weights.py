@@ -16,6 +16,7 @@ from slpy.base.arrays import (
     ShortIds,
     offsets_of,
     run_members,
+    runs_of,
     zero_weights,
 )
 from slpy.base.state import State, require, stored_array
@@ -141,7 +142,7 @@ class Weights:
         result = {}
         for k, label in enumerate(labels):
             cells = order[starts[k] : starts[k + 1]][:count]
-            features = np.searchsorted(self.offsets, cells, side="right") - 1
+            features = runs_of(self.offsets, cells)
             names = map(name_of, features.tolist())
             result[label] = list(zip(names, self.values[cells].tolist(), strict=True))
         return result

@@ -105,6 +105,10 @@ class Chunk:
         rows = np.flatnonzero(self.lines.lengths)
         return self.lines.take(rows), rows
 
+    @property
+    def n_filled_lines(self) -> int:
+        return int(np.count_nonzero(self.lines.lengths))
+
     def make_corpus(
         self,
         rows: Offsets,

@@ -75,5 +75,5 @@ def _attributes(corpus: Corpus) -> dict[str, Column]:
         elif corpus.format == "conllu" and any(
             f"{key}=".encode() in chunk.data for chunk, _ in corpus.origin.chunks
         ):
-            found[f"misc:{key}"] = Column(np.zeros(corpus.n_rows, np.int32), [BLANK])
+            found[f"misc:{key}"] = Column.repeat(BLANK, corpus.n_rows)
     return found

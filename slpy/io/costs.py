@@ -7,7 +7,7 @@ import re
 from slpy.base.errors import DataError
 from slpy.base.paths import FilePath
 from slpy.base.printable import quote
-from slpy.data.checks import columns_phrase
+from slpy.base.wording import counted
 from slpy.data.labels import label_key
 from slpy.io.lines import split_line
 from slpy.io.source import read_lines
@@ -43,7 +43,7 @@ def _parse_line(line: str, where: str) -> tuple[str, str, float]:
         cells = split_line(_TRAILING_COMMENT.sub("", line))
     if len(cells) != 3:
         raise DataError(
-            f"{where}: found {columns_phrase(len(cells))}, expected 3 (gold, predicted, cost); "
+            f"{where}: found {counted(len(cells), 'column')}, expected 3 (gold, predicted, cost); "
             "separate them with tabs if labels hold spaces"
         )
     try:

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from slpy.data.column import BLANK
 from slpy.data.entities import Span, words_in
+from slpy.data.passages import NO_CHARACTER
 
 Record = dict[str, Any]
 
 WORD_KEYS = ("tokens", "words", "form")
 SPAN_KEYS = ("spans", "entities", "label", "labels")
-_NO_CHARACTER = re.compile("[\0\ud800-\udfff]")
 _SUSPECT_ESCAPE = re.compile(r"\\u(0000|[dD])")
 
 
@@ -39,7 +39,7 @@ def parsed(line: str) -> Record:
         raise RecordError(f"this is not JSON ({cause}); expected an object a line") from None
     if _SUSPECT_ESCAPE.search(line):
         text = json.dumps(record, ensure_ascii=False).replace("\\\\", "").replace("\\u0000", "\0")
-        if found := _NO_CHARACTER.search(text):
+        if found := NO_CHARACTER.search(text):
             raise RecordError(f"a string holds {found[0]!a}, which is no character")
     return record
 

@@ -30,11 +30,6 @@ def group_offsets(keys: Offsets) -> Offsets:
     return np.flatnonzero(changes)
 
 
-def blocks_of(rows: Offsets) -> Offsets:
-    """The offsets of the runs of adjacent lines."""
-    return group_offsets(rows - np.arange(len(rows)))
-
-
 def tidy(lines: Slices, rows: Offsets, dropped: Mask | None = None) -> tuple[bytes, Slices]:
     """The lines with one blank line after each block, and where the rows are in that text."""
     filled = lines.lengths > 0

@@ -1,6 +1,5 @@
 """Files as a stream of chunks, or as one corpus."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -8,7 +7,7 @@ from functools import cache
 from slpy._ext.text.scan import count_lines
 from slpy.base import limits
 from slpy.base.errors import DataError
-from slpy.base.paths import FilePath
+from slpy.base.paths import FilePath, is_path
 from slpy.base.wording import flag
 from slpy.data.checks import too_long
 from slpy.data.corpus import Corpus
@@ -34,7 +33,7 @@ _SAMPLE_SECONDS = 0.1
 
 def read(paths: Sequence[FilePath] | FilePath, options: ReadOptions) -> Corpus:
     """All the files as one corpus. `-`, or no path at all, is standard input."""
-    if isinstance(paths, str | os.PathLike):
+    if is_path(paths):
         paths = [paths]
     return join_chunks(
         chunk for path in paths or ["-"] for chunk in _chunks(path, options, _READ_BLOCKS)

@@ -73,10 +73,6 @@ def write_slash(corpus: Corpus, answers: Answers) -> bytes:
     return weave(Slices.of(words), b"/", Slices.of(tags), endings(corpus.offsets, " ", "\n")).data
 
 
-def write_text(corpus: Corpus, answers: Answers) -> bytes:
-    return as_lines(corpus, words_of(corpus), "text").data
-
-
 def words_of(corpus: Corpus) -> Column:
     return corpus.columns[corpus.word_column]
 
@@ -152,7 +148,7 @@ def _malt_tab(corpus: Corpus, answers: Answers) -> dict[str, Column]:
     if tags := _tags(corpus, answers):
         columns["tag"] = tags
     elif has_tree:
-        columns["tag"] = Column(np.zeros(corpus.n_rows, np.int32), [BLANK])
+        columns["tag"] = Column.repeat(BLANK, corpus.n_rows)
     if has_tree:
         columns |= {name: tree[name] for name in _TREE if name in tree and tree[name].is_filled()}
     return columns

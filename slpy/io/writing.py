@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from slpy.base.arrays import Offsets, offsets_of, run_members
+from slpy.base.arrays import Offsets, offsets_of, run_members, runs_of
 from slpy.base.errors import ModelError, UsageError
 from slpy.base.wording import flag
 from slpy.data.checks import whole_numbers
@@ -129,7 +129,7 @@ def excerpts(corpus: Corpus) -> Iterator[tuple[Chunk, Offsets | None]]:
         yield from ((chunk, None) for chunk, _ in chunks)
         return
     firsts = offsets_of([size for _, size in chunks])
-    owners = np.searchsorted(firsts, groups, side="right") - 1
+    owners = runs_of(firsts, groups)
     start = 0
     for k, run in groupby(owners.tolist()):
         yield chunks[k][0], groups[start : (start := start + len(list(run)))] - firsts[k]
@@ -161,7 +161,7 @@ def _write_lines(column: Column) -> bytes:
 
 def _write_text(corpus: Corpus, answers: Answers) -> bytes:
     if corpus.unit is Unit.SENTENCE:
-        return sentences.write_text(corpus, answers)
+        return sentences.as_lines(corpus, sentences.words_of(corpus), "text").data
     return _write_lines(corpus.columns["text"].map(lambda text: text.replace("\n", " ")))
 
 

@@ -13,7 +13,7 @@ from typing import Any
 from slpy.base.messages import note
 from slpy.base.paths import FilePath
 from slpy.base.printable import printable
-from slpy.data.rows import counted
+from slpy.base.wording import counted
 from slpy.io.output import unwritable
 from slpy.io.output_kinds import LOG
 from slpy.io.overwriting import check_output

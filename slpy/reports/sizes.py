@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from slpy.base.wording import counted
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import Unit
-from slpy.data.rows import counted
 
 
 @dataclass(frozen=True)

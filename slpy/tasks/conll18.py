@@ -148,7 +148,7 @@ def _word_items(
 
 
 def _column(corpus: Corpus, name: str) -> Column:
-    return corpus.filled(name) or Column(np.zeros(corpus.n_rows, np.int32), [BLANK])
+    return corpus.filled(name) or Column.repeat(BLANK, corpus.n_rows)
 
 
 def _figures(items: _Items) -> dict[str, float]:

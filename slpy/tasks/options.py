@@ -8,7 +8,7 @@ from numbers import Integral
 from typing import Any, ClassVar, Self
 
 from slpy.base.errors import UsageError
-from slpy.base.paths import FilePath
+from slpy.base.paths import FilePath, is_path
 from slpy.base.wording import flag
 from slpy.learn.settings import Defaults
 
@@ -85,7 +85,7 @@ class Options:
             (name, os.fspath(x))
             for name, value in self._file_options.items()
             for x in (value if isinstance(value, tuple) else [value])
-            if isinstance(x, str | os.PathLike)
+            if is_path(x)
         ]
 
     @property
@@ -130,7 +130,7 @@ class EncoderOptions(Options):
 def _real(value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(map(_real, value))
-    return os.path.realpath(value) if isinstance(value, str | os.PathLike) else value
+    return os.path.realpath(value) if is_path(value) else value
 
 
 def _is(each: "Field[Any]", kind: Kind) -> bool:
@@ -151,7 +151,7 @@ def _checked(each: "Field[Any]", value: Any) -> Any:
         if not all(isinstance(x, str | os.PathLike | Mapping) for x in sources):
             raise UsageError(f"{name} must be a file, a dict of entries, or a list of those")
         return sources
-    if kind is Kind.ENCODER and not (isinstance(value, str | os.PathLike) and os.fspath(value)):
+    if kind is Kind.ENCODER and not (is_path(value) and os.fspath(value)):
         raise UsageError(f"{name} must be a name on Hugging Face or a folder, not {value!r}")
     if kind is Kind.LAYER:
         if isinstance(value, bool) or not (isinstance(value, Integral) and int(value) >= 0):

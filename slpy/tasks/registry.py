@@ -7,7 +7,7 @@ from typing import Any
 
 from slpy.base.errors import UsageError
 from slpy.base.wording import flag
-from slpy.data.kinds import LABEL, Annotation, Unit
+from slpy.data.kinds import CHOSEN, LABEL, Annotation, Unit
 from slpy.io.registry import FORMATS, OUTPUT_FORMATS, TABLE, formats_for
 from slpy.learn.settings import SOLVERS
 from slpy.tasks.lemmatising.options import LemmatizerOptions
@@ -185,7 +185,7 @@ _ENTRIES = (
         Unit.LIST,
         "nbest",
         grid=_WIDE_GRID,
-        answer_column="chosen",
+        answer_column=CHOSEN,
     ),
 )
 TASKS = {entry.name: entry for entry in _ENTRIES}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from slpy.base.errors import DataError, UsageError
-from slpy.base.messages import listening
+from slpy.base.messages import silenced
 from slpy.base.wording import flag
 from slpy.data.schema import as_unit
 from slpy.io.output import is_stream
@@ -39,7 +39,7 @@ class Recipe:
         if self.options.encoder is None and not (self.init and self.init.schema.encoder):
             return data
         corpus, observer = as_unit(data.corpus, self.task.unit), Observer()
-        with listening(lambda message: None):  # the trainings will say it
+        with silenced():
             schema = self.task.part("training:starting_schema")(corpus, self.options, self.init)
         observer.verbose = verbose
         return data.embedded(schema, Trainer(Settings(n_jobs=n_jobs), observer))

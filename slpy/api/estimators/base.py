@@ -1,7 +1,6 @@
 """What the estimators share: parameters, training settings, and model files."""
 
 import inspect
-import os
 from dataclasses import fields, replace
 from importlib.util import find_spec
 from pkgutil import resolve_name
@@ -202,7 +201,7 @@ class Estimator(MetadataRouting, Generic[ModelType]):
         return settings
 
     def _initial(self, init: "Self | FilePath | None") -> "Self | None":
-        start = load(init) if isinstance(init, str | os.PathLike) else init
+        start = load(init) if is_path(init) else init
         if start is not None and not isinstance(start, type(self)):
             raise UsageError(f"{flag('init')} must be a trained {type(self).__name__}")
         return start

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slpy.base.arrays import Floats
+from slpy.base.arrays import Floats, runs_of
 from slpy.base.errors import DataError
 from slpy.base.printable import quote
 from slpy.data.column import Column, Vectors
@@ -48,7 +48,7 @@ def refuse_numeric_leaks(corpus: Corpus, gold: Column) -> None:
         uses = np.bincount(vectors.features.ids[vectors.values != 0])
         for feature in suspects[uses[suspects] == len(filled)]:
             entries = np.flatnonzero((vectors.features.ids == feature) & (vectors.values != 0))
-            rows = np.searchsorted(vectors.offsets, entries, side="right") - 1
+            rows = runs_of(vectors.offsets, entries)
             if (vectors.values[entries] == labels[rows]).all():
                 raise _leak(corpus, f"the feature {quote(vectors.features.strings[feature])}")
 
@@ -77,7 +77,7 @@ def _leaking_features(vectors: Vectors, gold: Column) -> list[str]:
         prefix = name.removesuffix(label)
         spelled = vectors.features.ids_in([prefix + other for other in gold.strings])
         entries = np.flatnonzero((spelled >= 0) & (vectors.values != 0))
-        rows = np.searchsorted(vectors.offsets, entries, side="right") - 1
+        rows = runs_of(vectors.offsets, entries)
         is_one_each = np.array_equal(rows, np.arange(len(gold.ids)))
         if is_one_each and (spelled[entries] == gold.ids).all():
             leaks.append(f"the feature {quote(prefix.rstrip(':=') or name)}")

@@ -18,7 +18,8 @@ def sequence_vectors(sentences: Iterable[Iterable[Any]]) -> Corpus:
     lengths, tokens = [], TokenFeatures()
     for number, sentence in enumerate(sentences):
         if isinstance(sentence, str | bytes | Mapping) or not isinstance(sentence, Iterable):
-            raise DataError(f"example {number}: expected a list of tokens, found {_kind(sentence)}")
+            found = type(sentence).__name__
+            raise DataError(f"example {number}: expected a list of tokens, found {found}")
         try:
             lengths.append(tokens.add(sentence))
         except (TypeError, UnicodeError, OverflowError) as error:
@@ -55,10 +56,6 @@ def sparse_vectors(matrix: Any) -> Vectors:
     vectors = Vectors(rows.indptr.astype(np.int64), features, _single_precision(rows.data))
     _check_finite(Corpus(np.arange(rows.shape[0] + 1), {}), vectors)
     return vectors
-
-
-def _kind(value: object) -> str:
-    return type(value).__name__
 
 
 def _single_precision(values: Any) -> Floats:

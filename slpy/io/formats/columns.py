@@ -9,7 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from slpy.base.arrays import Offsets
-from slpy.data.checks import columns_phrase, first_true, is_whole_number
+from slpy.base.wording import counted
+from slpy.data.checks import first_true, is_whole_number
 from slpy.data.column import BLANK, Column, LazyColumns
 from slpy.data.confidence import are_probabilities
 from slpy.data.corpus import Answers, Corpus
@@ -98,7 +99,7 @@ class Columns(EditableFormat):
         if (row := first_true(widths != self.width)) is not None:
             raise chunk.error(
                 rows[row],
-                f"found {columns_phrase(widths[row])}, expected {self.width}, "
+                f"found {counted(widths[row], 'column')}, expected {self.width}, "
                 f"separated by {'tabs' if self.at_tabs else 'spaces'}",
             )
         names = [str(number) for number in range(1, self.width + 1)]
@@ -139,7 +140,7 @@ class Columns(EditableFormat):
         if self.malt_width > len(_MALT_TAB) or (self.options.labelled and self.width < 3):
             raise chunk.error(
                 line,
-                f"found {columns_phrase(self.width)}, expected the 3 or 4 of Malt-TAB "
+                f"found {counted(self.width, 'column')}, expected the 3 or 4 of Malt-TAB "
                 "(word, tag, head, relation) or the 10 of CoNLL-U",
             )
 

@@ -10,8 +10,8 @@ from slpy.base.arrays import Mask, Offsets
 from slpy.base.errors import DataError
 from slpy.base.messages import note
 from slpy.base.printable import quote
-from slpy.base.wording import flag
-from slpy.data.checks import columns_phrase, first_true, places_in_groups, whole_numbers
+from slpy.base.wording import counted, flag
+from slpy.data.checks import first_true, places_in_groups, whole_numbers
 from slpy.data.column import BLANK, Column, LazyColumns
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import CONLLU_COLUMNS, LABEL, Naming
@@ -211,7 +211,7 @@ def _check_width(chunk: Chunk, lines: Slices, rows: Offsets, width: int) -> None
     widths = lines.count("\t") + 1
     if (row := first_true(widths != width)) is not None:
         source = "global.columns" if chunk.reader.header else "CoNLL-U"
-        cause = f"found {columns_phrase(widths[row])}, expected the {width} of {source}"
+        cause = f"found {counted(widths[row], 'column')}, expected the {width} of {source}"
         if widths[row] == 1:
             cause += ", with tabs between them"
         elif (widths == widths[row]).all():

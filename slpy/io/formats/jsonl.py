@@ -202,7 +202,7 @@ class Jsonl(EditableFormat):
         return corpus
 
     def count_sentences(self, chunk: Chunk) -> int:
-        return int(np.count_nonzero(chunk.lines.lengths))
+        return chunk.n_filled_lines
 
     def write_back(self, chunk: Chunk, answers: Answers, header: bool) -> bytes:
         corpus, found = chunk.verbatim, _records(chunk)

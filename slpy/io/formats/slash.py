@@ -28,7 +28,7 @@ class Slash(Format):
         return chunk.make_corpus(rows, offsets, words_and_tags(chunk, tokens, rows))
 
     def count_sentences(self, chunk: Chunk) -> int:
-        return int(np.count_nonzero(chunk.lines.lengths))
+        return chunk.n_filled_lines
 
 
 def are_tagged(tokens: list[str]) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from slpy.base import limits
-from slpy.base.arrays import Doubles, Offsets
+from slpy.base.arrays import Doubles, Offsets, runs_of
 from slpy.base.printable import quote
 from slpy.base.wording import FOR_SEVERAL_LABELS, either
 from slpy.data.checks import first_true
@@ -180,7 +180,7 @@ def _without_costs(chunk: Chunk, lines: Slices, rows: Offsets) -> tuple[Slices, 
     if b"c" not in lines.data or not len(lines):
         return lines, None
     spans = np.array([m.span() for m in _COST.finditer(lines.data)], np.int64).reshape(-1, 2)
-    owners = np.searchsorted(lines.starts, spans[:, 0], side="right") - 1
+    owners = runs_of(lines.starts, spans[:, 0])
     is_cell = (owners >= 0) & (spans[:, 0] < lines.ends[owners])
     if not is_cell.any():
         return lines, None

@@ -14,8 +14,8 @@ from slpy.base import limits
 from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import note
 from slpy.base.printable import quote
-from slpy.base.wording import flag
-from slpy.data.checks import columns_phrase, is_whole_number
+from slpy.base.wording import counted, flag
+from slpy.data.checks import is_whole_number
 from slpy.data.column import Column
 from slpy.data.confidence import CONFIDENCE
 from slpy.data.corpus import Answers, Corpus
@@ -218,7 +218,7 @@ class Table(EditableFormat):
     def _width_fault(self, found: int) -> str:
         model = "header" if self.header else "first row"
         return (
-            f"found {columns_phrase(found)}, expected the {model}'s {len(self.names)}, separated"
+            f"found {counted(found, 'column')}, expected the {model}'s {len(self.names)}, separated"
             f" by {self.delimiter!r}; {'the header must be the first row, ' * bool(self.header)}a"
             f" cell that holds the delimiter must be quoted, and {flag('delimiter')} names another"
         )

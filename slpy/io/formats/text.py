@@ -32,4 +32,4 @@ class Text(Format):
         return "labels" if self.unit is Unit.EXAMPLE else "conllu"
 
     def count_sentences(self, chunk: Chunk) -> int:
-        return int(np.count_nonzero(chunk.lines.lengths))
+        return chunk.n_filled_lines

@@ -56,4 +56,4 @@ class TwoLine(EditableFormat):
         return weave(*[as_lines(corpus, column, self.name, at_tabs) for column in columns]).data
 
     def count_sentences(self, chunk: Chunk) -> int:
-        return int(np.count_nonzero(chunk.lines.lengths)) // 2
+        return chunk.n_filled_lines // 2

@@ -10,6 +10,7 @@ from slpy.data.alignment import NONE, Segmentation
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import Unit
+from slpy.data.misc import attribute
 from slpy.data.spans import SpanLabels, is_span_label, mark_spans
 from slpy.reports.view.diagram import Arc, Diagram, Item, Kind, Label, Layer
 
@@ -130,10 +131,5 @@ def _spans_in_misc(corpus: Corpus) -> dict[str, Column]:
         return {}
     pairs = (pair.partition("=") for cell in misc.strings for pair in cell.split("|"))
     keys = dict.fromkeys(key for key, _, value in pairs if is_span_label(value))
-    columns = {f"misc:{key}": misc.map(partial(_attribute, key)) for key in keys}
+    columns = {f"misc:{key}": misc.map(partial(attribute, key)) for key in keys}
     return {name: column for name, column in columns.items() if _marks_spans(column)}
-
-
-def _attribute(key: str, cell: str) -> str:
-    pairs = (pair.partition("=") for pair in cell.split("|"))
-    return next((value for name, _, value in pairs if name == key), BLANK)

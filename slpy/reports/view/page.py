@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from slpy.base.wording import counted
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import Unit
-from slpy.data.rows import counted
 from slpy.io.output_kinds import PAGE_START
 from slpy.reports.view.annotation import Annotation
 from slpy.reports.view.comparison import Comparison

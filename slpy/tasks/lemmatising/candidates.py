@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from slpy._ext.features.edit_scripts import EditIndex, text_hashes
-from slpy.base.arrays import Offsets, offsets_of
+from slpy.base.arrays import Offsets, offsets_of, runs_of
 from slpy.data.column import Column
 from slpy.tasks.lemmatising.edits import Edit
 from slpy.tasks.lemmatising.lexicon import LemmaLexicon
@@ -112,7 +112,7 @@ def right_candidates(candidates: Scripts | Homographs, lemmas: Column) -> Offset
     offsets = candidates.offsets
     found = np.flatnonzero(candidates.lemmas == np.repeat(hashes_of(lemmas), np.diff(offsets)))
     right = np.full(len(offsets) - 1, -1)
-    right[np.searchsorted(offsets, found, side="right") - 1] = found
+    right[runs_of(offsets, found)] = found
     return right
 
 

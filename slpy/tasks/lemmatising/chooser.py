@@ -11,7 +11,7 @@ from slpy._ext.problems.choices import ChoiceProblem
 from slpy.base.arrays import Floats, Offsets, offsets_of
 from slpy.base.state import State, require, stored_array, stored_count, stored_strings
 from slpy.data.column import Column
-from slpy.features.attributes import ATTRIBUTES
+from slpy.features.attributes import ATTRIBUTES, column_and_name
 from slpy.tasks.lemmatising.words import COLUMNS, Hashes, TaggedWords, mixed
 
 _FEWEST_BITS, _MOST_BITS = 12, 24
@@ -45,7 +45,7 @@ class Chooser:
 
         @cache
         def hashes(attribute: str) -> Hashes:
-            name, piece = _column_and_piece(attribute)
+            name, piece = column_and_name(attribute)
             return text_hashes(ATTRIBUTES[piece].of(column(name).strings))[column(name).ids]
 
         named = [(k, template) for k, part in enumerate(self.templates) for template in part]
@@ -71,7 +71,7 @@ class Chooser:
         templates = list(map(stored_strings, state["templates"]))
         require(len(templates) == n_parts and all(templates))
         for attribute in " ".join(map(" ".join, templates)).split():
-            name, piece = _column_and_piece(attribute)
+            name, piece = column_and_name(attribute)
             require(name in COLUMNS and piece in ATTRIBUTES)
         size = 1 << stored_count(state["bits"], _FEWEST_BITS, _MOST_BITS)
         is_used = np.unpackbits(stored_array(state["is_used"], np.uint8, (size // 8,))) > 0
@@ -79,8 +79,3 @@ class Chooser:
         weights[is_used] = stored_array(state["values"], np.float32, (int(is_used.sum()),))
         require(np.isfinite(weights).all())
         return cls(templates, weights)
-
-
-def _column_and_piece(attribute: str) -> tuple[str, str]:
-    name, _, piece = attribute.partition(":")
-    return name, piece or "word"

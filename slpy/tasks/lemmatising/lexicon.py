@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from slpy._ext.features.edit_scripts import lowered, text_hashes
-from slpy.base.arrays import Doubles, Offsets
+from slpy.base.arrays import Doubles, Offsets, runs_of
 from slpy.base.state import State, require, stored_array, stored_strings
 from slpy.data.column import Column
 from slpy.tasks.lemmatising.words import Hashes, TaggedWords, distinct, hashes_of, mixed
@@ -94,7 +94,7 @@ class LemmaLexicon:
         """
         codes, by_lemma = np.zeros(len(lemmas), np.int64), self._evidence[0][lemmas]
         known = np.flatnonzero(by_lemma)
-        owners = np.searchsorted(offsets, known, side="right") - 1
+        owners = runs_of(offsets, known)
         keys = _Keys.of(words["form"], words["tags"]).with_lemmas(lemmas[known], owners)
         own, by_word, by_tag, by_both = (
             counter[key] for counter, key in zip(self._evidence[1:], keys, strict=True)

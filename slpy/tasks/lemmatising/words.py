@@ -39,7 +39,7 @@ class TaggedWords:
 
     @classmethod
     def of(cls, inputs: Corpus) -> Self:
-        blank = Column(np.zeros(inputs.n_rows, np.int32), [BLANK])
+        blank = Column.repeat(BLANK, inputs.n_rows)
         read = [inputs.columns[name] for name in TAG_COLUMNS if name in inputs.columns] or [blank]
         starts = np.zeros(inputs.n_rows + 1, np.bool_)
         starts[inputs.offsets] = True

@@ -9,14 +9,13 @@ from slpy.base.arrays import Offsets
 from slpy.base.errors import UsageError
 from slpy.base.messages import note
 from slpy.base.printable import quote
-from slpy.base.wording import either, flag
+from slpy.base.wording import counted, either, flag
 from slpy.data.corpus import Corpus
 from slpy.data.diagnostics.inputs import warn_of_new_features
 from slpy.data.diagnostics.labels import check_classes
 from slpy.data.diagnostics.leaks import refuse_leaks, refuse_numeric_leaks
 from slpy.data.kinds import LABEL, Naming, Unit
 from slpy.data.labels import respelled
-from slpy.data.rows import counted
 from slpy.data.schema import Schema
 from slpy.features.dense import DenseFeatures, with_dense
 from slpy.features.lexicon_counts import LexiconCounts

@@ -11,13 +11,12 @@ from slpy._ext.features.emission import Emissions
 from slpy.base.arrays import Doubles
 from slpy.base.errors import DataError, UsageError
 from slpy.base.state import State, require
-from slpy.base.wording import flag
+from slpy.base.wording import counted, flag
 from slpy.data.column import Column
 from slpy.data.confidence import Confidences
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import LABEL, Unit
 from slpy.data.misc import column_name
-from slpy.data.rows import counted
 from slpy.data.schema import Schema, match_labels
 from slpy.data.unknown_tags import with_unknowns
 from slpy.features.dense import DenseFeatures, with_dense

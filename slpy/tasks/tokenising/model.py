@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 
 from slpy.base.state import State
+from slpy.base.wording import counted
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import Naming, Unit
 from slpy.data.passages import as_text
-from slpy.data.rows import counted
 from slpy.data.schema import Schema, as_unit
 from slpy.data.tokens import sentence_corpus
 from slpy.tasks.base import Model

@@ -10,7 +10,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from slpy.base.arrays import Mask, Offsets
+from slpy.base.arrays import Mask, Offsets, runs_of
 from slpy.base.composing import composed
 from slpy.data.column import Column
 from slpy.data.surface import Surface
@@ -47,7 +47,7 @@ class Pieces:
     @classmethod
     def of(cls, text: Surface, starts: Offsets, ends: Offsets) -> Self:
         (spelled,) = pieces_of(text.text, (starts, ends))
-        return cls(starts, ends, spelled, np.searchsorted(text.places()[0], starts, "right") - 1)
+        return cls(starts, ends, spelled, runs_of(text.places()[0], starts))
 
     def __len__(self) -> int:
         return len(self.starts)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from slpy.base.arrays import Doubles, Mask, Offsets
+from slpy.base.arrays import Doubles, Mask, Offsets, runs_of
 from slpy.base.errors import DataError
 from slpy.base.messages import note
 from slpy.data.corpus import Corpus
@@ -44,7 +44,7 @@ class Treebank:
             for k in np.flatnonzero(sizes > 1).tolist()
         }
         tokens = Pieces.of(text, *(places[firsts] for places in surface.places()))
-        sentences = np.searchsorted(surface.offsets, firsts, "right") - 1
+        sentences = runs_of(surface.offsets, firsts)
         return cls(text, tokens, sentences, words, weights)
 
     def as_written(self, name: str) -> Self:
