@@ -8,6 +8,7 @@ from slpy.base.messages import SlpyWarning
 from slpy.base.version import __version__
 
 if TYPE_CHECKING:
+    from slpy.api.conversion import convert
     from slpy.api.corpora import read, write
     from slpy.api.decoders import chu_liu_edmonds, eisner, viterbi
     from slpy.api.encoding import encode
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from slpy.api.estimators.tokenizer import Tokenizer
     from slpy.api.evaluation import evaluate
     from slpy.api.jackknifing import jackknife
-    from slpy.api.prediction import convert, predict
+    from slpy.api.prediction import predict
     from slpy.api.tuning import tune
     from slpy.api.viewing import view
     from slpy.data.corpus import Corpus
@@ -80,7 +81,7 @@ _MODULES = {
     "Tokenizer": "slpy.api.estimators.tokenizer",
     "check_task": "slpy.api.estimators.structured",
     "chu_liu_edmonds": "slpy.api.decoders",
-    "convert": "slpy.api.prediction",
+    "convert": "slpy.api.conversion",
     "eisner": "slpy.api.decoders",
     "encode": "slpy.api.encoding",
     "evaluate": "slpy.api.evaluation",

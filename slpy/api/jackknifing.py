@@ -74,10 +74,8 @@ def jackknife_files(
     corpus.check_not_empty("train on")
     # Made-up tags show what the output will look like. No input may be replaced: its gold tags
     # would be lost.
-    start, targets = (
-        corpus[:_TRIAL_SENTENCES],
-        task.part("columns:choose_targets")(corpus, run.options),
-    )
+    start = corpus[:_TRIAL_SENTENCES]
+    targets = task.part("columns:choose_targets")(corpus, run.options)
     trial = with_answers(task, start, dict.fromkeys(targets, Column.repeat("X", start.n_rows)))
     kind = data_kind(output_format or usual_format(trial), render(trial, output_format))
     check_output(output, kind, Inputs(run.inputs))

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from slpy.base.errors import DataError
 from slpy.base.messages import silenced
 from slpy.data.corpus import Corpus
+from slpy.data.kinds import Unit
 from slpy.io.chunk import Chunk
 from slpy.io.output import open_output
 from slpy.io.output_kinds import OutputKind, data_kind
 from slpy.io.overwriting import Inputs, check_output
 from slpy.io.reading import opening
 from slpy.io.sentences import renumbered
-from slpy.io.writing import keeps_input
+from slpy.io.writing import keeps_input, render
 from slpy.parallel.executor import Executor, then_failure
 from slpy.reports.sizes import Size
 
@@ -96,6 +97,12 @@ def pieces(
             if check_start:
                 check_start(chunk.corpus)
         yield Piece(chunk, is_first=not index)
+
+
+def rendered(corpus: Corpus, output_format: str, piece: Piece) -> Written:
+    """The output for a piece, from the corpus that was made of it."""
+    needs_ids = output_format == "conllu" and piece.chunk.reader.unit is Unit.TEXT
+    return Written(render(corpus, output_format, piece.is_first), Size.of(corpus), needs_ids)
 
 
 def write_all(

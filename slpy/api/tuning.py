@@ -59,15 +59,15 @@ class _Trials:
     def score(self, trial: Trial) -> tuple[Trial, _Sums, Model[Any] | None]:
         """The model comes back too if it is one that could be saved."""
         model = self.train(trial)
-        is_whole = self.folds is None or trial.fold is None
-        held_out = self.data.dev
+        whole: Model[Any] | None
+        held_out, whole = self.data.dev, model
         if self.folds is not None and trial.fold is not None:
-            held_out = self.folds.held_out(trial.fold)
+            held_out, whole = self.folds.held_out(trial.fold), None
         assert held_out is not None
         scores = model.evaluate(held_out, model.default_options)
         metric, ratio = scores.main
         sums = (float(terms.sum()) for terms in ratio)
-        return trial, _Sums(metric, scores.higher_is_better, *sums), model if is_whole else None
+        return trial, _Sums(metric, scores.higher_is_better, *sums), whole
 
 
 class Tuning(Mapping[str, Any]):
@@ -153,17 +153,17 @@ def tune(
     n_jobs, scheduler: trainings side by side, on this machine or on a Dask cluster.
     """
     executor = Executor(estimator.n_jobs if n_jobs is None and not scheduler else n_jobs, scheduler)
-    corpus, dev = (
-        checked_corpus(corpus, "corpus"),
-        None if dev is None else checked_corpus(dev, "dev"),
-    )
+    corpus = checked_corpus(corpus, "corpus")
+    dev = None if dev is None else checked_corpus(dev, "dev")
     with printing_notes(estimator.verbose):
         recipe = estimator._part_recipe(corpus, dev is not None, init)
         values = recipe.task.grid_for(recipe.settings.solver_name) if C is None else C
         grid = _checked_grid(values, recipe.settings, dev is not None, folds)
-        tuning = Tuning(None if dev is not None else folds or TUNING_FOLDS)
+        tuning = Tuning(None if dev is not None else TUNING_FOLDS if folds is None else folds)
         corpus, dev = as_unit(corpus, recipe.task.unit), dev and as_unit(dev, recipe.task.unit)
-        split = Folds.shuffled(corpus, tuning.folds, recipe.settings.seed) if tuning.folds else None
+        split = None
+        if tuning.folds is not None:
+            split = Folds.shuffled(corpus, tuning.folds, recipe.settings.seed)
         data = TrainingData(corpus, dev)
         data = recipe.encoded(data, executor.local_processes, estimator.verbose)
         trials = _Trials(recipe, data, split and replace(split, corpus=data.corpus))

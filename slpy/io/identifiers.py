@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import Naming, Unit
+from slpy.io.excerpts import as_spelled, excerpts
 from slpy.io.formats.base import EditableFormat
 from slpy.io.json_records import Record, parsed
-from slpy.io.writing import as_spelled, excerpts
 
 _SENT_ID = re.compile(r"# ?sent_id *= *(.*\S)")
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 
-from slpy.base.arrays import Offsets, offsets_of, run_members, runs_of
 from slpy.base.errors import ModelError, UsageError
 from slpy.base.wording import flag
 from slpy.data.checks import whole_numbers
@@ -17,12 +16,12 @@ from slpy.data.kinds import CHOSEN, LABEL, Naming, Unit
 from slpy.io import confidences, sentences
 from slpy.io.blank_lines import lined_up
 from slpy.io.chunk import Chunk
+from slpy.io.excerpts import as_spelled, cut_out, excerpts
 from slpy.io.formats.base import EditableFormat
 from slpy.io.formats.conllu import Conllu
 from slpy.io.json_records import json_lines
 from slpy.io.registry import OUTPUT_FORMATS
 from slpy.io.slices import Slices, weave
-from slpy.io.spacing import Tokens
 
 
 def render(corpus: Corpus, output_format: str | None = None, header: bool = True) -> bytes:
@@ -113,46 +112,13 @@ def _edited(corpus: Corpus, answers: Answers, header: bool) -> Iterator[bytes]:
     start = 0
     for chunk, groups in excerpts(corpus):
         assert isinstance(chunk.reader, EditableFormat)
-        part = chunk if groups is None else _cut(chunk, *chunk.reader.group_lines(chunk), groups)
+        part = chunk if groups is None else cut_out(chunk, groups)
         if corpus.origin.is_cleared and isinstance(chunk.reader, Conllu):
             part = chunk.reader.cleared(part)
         rows = slice(start, start := start + part.verbatim.n_rows)
         own = {name: Column(column.ids[rows], column.strings) for name, column in answers.items()}
         yield chunk.reader.write_back(part, own, header)
         header = False
-
-
-def excerpts(corpus: Corpus) -> Iterator[tuple[Chunk, Offsets | None]]:
-    """The chunks that hold the corpus's groups, in order, and which groups if not all."""
-    chunks, groups = corpus.origin.chunks, corpus.origin.groups
-    if groups is None:
-        yield from ((chunk, None) for chunk, _ in chunks)
-        return
-    firsts = offsets_of([size for _, size in chunks])
-    owners = runs_of(firsts, groups)
-    start = 0
-    for k, run in groupby(owners.tolist()):
-        yield chunks[k][0], groups[start : (start := start + len(list(run)))] - firsts[k]
-
-
-def _cut(chunk: Chunk, starts: Offsets, ends: Offsets, groups: Offsets) -> Chunk:
-    """A chunk of some groups' own lines, with a blank line after each sentence."""
-    lines, offsets = run_members(np.column_stack([starts, ends]).ravel(), 2 * groups)
-    texts = weave(chunk.raw_lines.take(lines), b"\n").merge(offsets)
-    data = weave(texts, b"" if chunk.reader.unit is Unit.EXAMPLE else b"\n").data
-    return replace(chunk, data=data, first_line=chunk.first_line + int(starts[groups[0]]))
-
-
-def as_spelled(corpus: Corpus) -> Corpus:
-    """The corpus without its answers, and with its text as the files spell it, in NFC or not."""
-    if corpus.spelling and corpus.n_rows and not corpus.origin.chunks:
-        forms = Tokens(corpus.surface).word_forms(corpus.columns["form"])
-        return corpus.with_columns({"form": forms})
-    if corpus.vectors or not corpus.origin.chunks or not corpus.n_rows:
-        return corpus
-    parts = [c.verbatim if k is None else c.verbatim.take(k) for c, k in excerpts(corpus)]
-    spelled = replace(Corpus.join(parts), origin=corpus.origin, roles=corpus.roles)
-    return spelled.cleared() if corpus.origin.is_cleared else spelled
 
 
 def _write_lines(column: Column) -> bytes:

@@ -143,3 +143,8 @@ def test_named_weights_add_up_to_the_score(slpy):
         == min(w for (_, label), w in weights.items() if label == "Y")
         < 0
     )
+
+
+def test_a_loaded_model_has_the_settings_that_it_was_given(each):
+    estimator_for(each.task, C=0.02, epochs=1, seed=7).fit(api.read(each.train)).save("model")
+    assert api.load("model").get_params().items() >= {"C": 0.02, "epochs": 1, "seed": 7}.items()

@@ -1,10 +1,11 @@
 """What the estimators of the built-in tasks share: training on a corpus, and annotating one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from contextlib import closing, contextmanager
 from copy import copy
 from dataclasses import replace
+from itertools import islice
 from typing import Any, Self, TypeVar
 
 from numpy.typing import ArrayLike
@@ -17,8 +18,15 @@ from slpy.base.paths import FilePath
 from slpy.base.wording import flag
 from slpy.data.corpus import Corpus
 from slpy.data.diagnostics.inputs import check_input
-from slpy.data.from_python.arguments import as_corpus, checked_corpus, checked_pair, checked_weights
-from slpy.data.from_python.trees import nested_lists
+from slpy.data.from_python.arguments import (
+    AsGold,
+    as_corpus,
+    checked_corpus,
+    checked_weights,
+    dev_corpus,
+    nested_lists,
+    refuse_labels,
+)
 from slpy.data.kinds import Unit
 from slpy.data.passages import text_corpus
 from slpy.data.schema import as_unit
@@ -32,6 +40,7 @@ from slpy.tasks.training import Recipe, check_rereadable
 
 ModelType = TypeVar("ModelType", bound=Model[Any])
 
+# As `top`, more weights than any model has.
 _ALL = 2**62
 
 
@@ -64,11 +73,10 @@ class BuiltIn(Estimator[ModelType], ABC):
         start = self._initial(init)
         if (corpus := as_corpus(X)) is None:
             data = self._training_data(X, y, sample_weight, dev, start)
-        elif y is None:
+        else:
+            refuse_labels(y)
             held_out = None if dev is None else checked_corpus(dev, "dev")
             data = TrainingData(corpus, held_out, checked_weights(sample_weight, len(corpus)))
-        else:
-            raise UsageError("a Corpus holds its own labels, so give no y")
         observer = (InterruptGuard if survive_interrupt else Progress)(log, self.verbose)
         with printing_notes(self.verbose), closing(observer):
             recipe = self._recipe(data.corpus, data.dev is not None, start)
@@ -190,12 +198,16 @@ class BuiltIn(Estimator[ModelType], ABC):
 
 
 def labelled_sentences(
-    as_gold: Callable[[Any, Any], Corpus], X: Any, y: Any, sample_weight: ArrayLike | None, dev: Any
+    as_gold: AsGold, X: Any, y: Any, sample_weight: ArrayLike | None, dev: Any
 ) -> TrainingData:
-    """The arguments of `fit`, given the way from lists of words and their answers to a corpus."""
-    sentences, held_out = nested_lists(X, "X"), as_corpus(dev)
+    """The arguments of `fit`, for a task on sentences. A corpus leaves the empty ones out."""
+    sentences = nested_lists(X, "X")
     weights = checked_weights(sample_weight, len(sentences))
-    if dev is not None and held_out is None:
-        held_out = as_gold(*checked_pair(dev))
     kept = None if weights is None else weights[list(map(bool, sentences))]
-    return TrainingData(as_gold(sentences, y), held_out, kept)
+    return TrainingData(as_gold(sentences, y), dev_corpus(dev, as_gold), kept)
+
+
+def by_sentence(values: Iterable[Any], sentences: Iterable[Sized]) -> list[list[Any]]:
+    """From a value for each token to a list for each sentence, empty ones included."""
+    remaining = iter(values)
+    return [list(islice(remaining, len(sentence))) for sentence in sentences]

@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import islice
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from slpy.api.estimators.built_in import BuiltIn, labelled_sentences
+from slpy.api.estimators.built_in import BuiltIn, by_sentence, labelled_sentences
 from slpy.base.errors import DataError
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
 from slpy.data.from_python.arguments import (
     as_corpus,
     check_same_length,
+    labelled_corpus,
+    nested_lists,
 )
 from slpy.data.from_python.sentences import Sentences
-from slpy.data.from_python.trees import nested_lists, tree_corpus
+from slpy.data.from_python.trees import tree_corpus
 from slpy.tasks.base import TrainingData
 from slpy.tasks.lemmatising.model import LemmatizerModel
 from slpy.tasks.lemmatising.options import LemmatizerOptions
@@ -40,18 +41,16 @@ class Lemmatizer(BuiltIn[LemmatizerModel]):
     def predict(self, X: Corpus | Sentences) -> list[list[str]]:
         """The lemmas of each sentence."""
         sentences: Any = X if as_corpus(X) is not None else nested_lists(X, "X")
-        lemmas = iter(self._model.predict(self._checked(sentences))["lemma"].cells())
-        return [list(islice(lemmas, len(sentence))) for sentence in sentences]
+        lemmas = self._model.predict(self._checked(sentences))["lemma"]
+        return by_sentence(lemmas.cells(), sentences)
 
     def score(self, X: Corpus | Sentences, y: Sentences | None = None) -> float:
         """The share of right lemmas, as `slpy lemma evaluate` scores them."""
-        gold = as_corpus(X)
-        gold = _gold_corpus(X, y, self._model.schema.inputs) if gold is None else gold
+        gold = labelled_corpus(X, y, partial(_gold_corpus, use=self._model.schema.inputs))
         return self._evaluate(gold).main[1].value
 
-    @classmethod
-    def _holding(cls, model: LemmatizerModel) -> Self:
-        return super()._holding(model).set_params(use=model.schema.inputs)
+    def _shown_parameters(self) -> dict[str, Any]:
+        return super()._shown_parameters() | {"use": self._model.schema.inputs}
 
     def _inputs(self, X: Any) -> Corpus:
         return _corpus(nested_lists(X, "X"), self._model.schema.inputs)

@@ -12,9 +12,9 @@ from slpy.api.estimators.built_in import BuiltIn, labelled_sentences
 from slpy.base.errors import UsageError
 from slpy.base.paths import FilePath
 from slpy.data.corpus import Corpus
-from slpy.data.from_python.arguments import as_corpus
+from slpy.data.from_python.arguments import as_corpus, nested_lists
 from slpy.data.from_python.sentences import Sentences
-from slpy.data.from_python.trees import nested_lists, tree_corpus
+from slpy.data.from_python.trees import tree_corpus
 from slpy.tasks.base import TrainingData
 from slpy.tasks.parsing.model import ParserModel
 from slpy.tasks.parsing.options import ParserOptions

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from slpy.api.estimators.built_in import BuiltIn
 from slpy.base.errors import UsageError
 from slpy.data.corpus import Corpus
-from slpy.data.from_python.arguments import checked_corpus
+from slpy.data.from_python.arguments import checked_corpus, nested_lists
 from slpy.data.from_python.sentences import Sentences
-from slpy.data.from_python.trees import nested_lists, tree_corpus
+from slpy.data.from_python.trees import tree_corpus
 from slpy.tasks.base import TrainingData
 from slpy.tasks.pipeline.model import PipelineModel
 from slpy.tasks.pipeline.options import PipelineOptions

@@ -9,7 +9,11 @@ from numpy.typing import ArrayLike
 from slpy.api.estimators.built_in import BuiltIn
 from slpy.base.arrays import Doubles
 from slpy.data.corpus import Corpus
-from slpy.data.from_python.arguments import as_corpus, checked_pair, checked_weights
+from slpy.data.from_python.arguments import (
+    checked_weights,
+    dev_corpus,
+    labelled_corpus,
+)
 from slpy.data.from_python.lists import list_corpus, with_scores
 from slpy.tasks.base import TrainingData
 from slpy.tasks.reranking.model import RerankerModel
@@ -48,10 +52,7 @@ class Reranker(BuiltIn[RerankerModel]):
 
     def score(self, X: Any, y: Iterable[ArrayLike] | None = None) -> float:
         """The mean of y over the chosen candidates."""
-        gold = as_corpus(X)
-        return float(
-            self._evaluate(with_scores(list_corpus(X), y) if gold is None else gold)["score"]
-        )
+        return float(self._evaluate(labelled_corpus(X, y, _gold_corpus))["score"])
 
     def weights(self, target: str | None = None, top: int | None = None) -> dict[Any, float]:
         """The weight of each feature, highest first. With `top`, so many from either end."""
@@ -63,7 +64,9 @@ class Reranker(BuiltIn[RerankerModel]):
     def _training_data(
         self, X: Any, y: Any, sample_weight: ArrayLike | None, dev: Any, init: Self | None
     ) -> TrainingData:
-        corpus, held_out = with_scores(list_corpus(X), y), as_corpus(dev)
-        if dev is not None and held_out is None:
-            held_out = with_scores(list_corpus(checked_pair(dev)[0]), dev[1])
+        corpus, held_out = _gold_corpus(X, y), dev_corpus(dev, _gold_corpus)
         return TrainingData(corpus, held_out, checked_weights(sample_weight, len(corpus)))
+
+
+def _gold_corpus(X: Any, y: Any) -> Corpus:
+    return with_scores(list_corpus(X), y)

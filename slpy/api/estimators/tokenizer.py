@@ -30,12 +30,9 @@ class Tokenizer(BuiltIn[TokeniserModel]):
         """The F1 of the words that are found in a treebank's text."""
         return float(self._evaluate(checked_corpus(X, "X"))["words"])
 
-    @classmethod
-    def _holding(cls, model: TokeniserModel) -> Self:
+    def _shown_parameters(self) -> dict[str, Any]:
         # Each problem has its own default C, so only the solver carries over.
-        tokenizer = cls(solver=model.training[-1].get("solver") if model.training else None)
-        tokenizer.model_ = model
-        return tokenizer
+        return {"solver": super()._shown_parameters().get("solver")}
 
     def _inputs(self, X: Any) -> Corpus:
         texts = checked_list(X, "X")

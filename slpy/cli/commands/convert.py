@@ -16,6 +16,6 @@ from slpy.io.registry import text_formats
 )
 def convert(files: Paths, **given: Any) -> None:
     """Write files in another format."""
-    from slpy.api.prediction import convert
+    from slpy.api.conversion import convert
 
     convert(files or "-", **given)

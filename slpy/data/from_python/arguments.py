@@ -1,6 +1,6 @@
 """Checks on what is passed as X, y, dev and sample_weight."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,9 @@ from slpy.base.arrays import Doubles
 from slpy.base.errors import DataError, UsageError
 from slpy.data.corpus import Corpus
 from slpy.data.rows import Row, Sentence
+
+# From an estimator's X and y, as Python objects, to a corpus with its labels.
+AsGold = Callable[[Any, Any], Corpus]
 
 
 def as_corpus(X: Any) -> Corpus | None:
@@ -29,6 +32,25 @@ def checked_corpus(X: Any, name: str) -> Corpus:
     if (corpus := as_corpus(X)) is None:
         raise UsageError(f"{name} must be a Corpus, as slpy.read gives, not {type(X).__name__}")
     return corpus
+
+
+def labelled_corpus(X: Any, y: Any, as_gold: AsGold) -> Corpus:
+    """The arguments of `score`: a corpus alone, or inputs and their answers."""
+    if (corpus := as_corpus(X)) is None:
+        return as_gold(X, y)
+    refuse_labels(y)
+    return corpus
+
+
+def refuse_labels(y: Any) -> None:
+    if y is not None:
+        raise UsageError("a Corpus holds its own labels, so give no y")
+
+
+def dev_corpus(dev: Any, as_gold: AsGold) -> Corpus | None:
+    """`dev` is None, a corpus or a pair (X, y)."""
+    corpus = as_corpus(dev)
+    return corpus if dev is None or corpus is not None else as_gold(*checked_pair(dev))
 
 
 def checked_weights(sample_weight: ArrayLike | None, n_examples: int) -> Doubles | None:
@@ -66,3 +88,10 @@ def checked_pair(dev: Any) -> tuple[Any, Any]:
 def check_same_length(inputs: int, outputs: int) -> None:
     if inputs != outputs:
         raise DataError(f"there are {inputs} inputs but {outputs} outputs")
+
+
+def nested_lists(sentences: Any, name: str) -> list[list[Any]]:
+    return [
+        checked_list(sentence, f"example {number} of {name}")
+        for number, sentence in enumerate(checked_list(sentences, name))
+    ]

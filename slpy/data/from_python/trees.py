@@ -10,20 +10,13 @@ from slpy.base.errors import DataError
 from slpy.data.checks import checked_heads
 from slpy.data.column import BLANK
 from slpy.data.corpus import Corpus
-from slpy.data.from_python.arguments import check_same_length, checked_list
+from slpy.data.from_python.arguments import check_same_length
 from slpy.data.from_python.conllu_tokens import token_cells
-from slpy.data.from_python.sentences import Sentences, sentence_corpus
+from slpy.data.from_python.sentences import sentence_corpus
 from slpy.data.from_python.token_embeddings import split_embeddings
 from slpy.data.kinds import TAG_COLUMNS
 
 _READ = ("form", "lemma", *TAG_COLUMNS)
-
-
-def nested_lists(sentences: Sentences, name: str) -> list[list[Any]]:
-    return [
-        checked_list(sentence, f"example {number} of {name}")
-        for number, sentence in enumerate(checked_list(sentences, name))
-    ]
 
 
 def tree_corpus(

@@ -91,10 +91,8 @@ class RerankerModel(Model[RerankerOptions]):
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        schema, features = (
-            Schema.from_state(state["schema"], Unit.LIST),
-            NamedFeatures.from_state(state["features"]),
-        )
+        schema = Schema.from_state(state["schema"], Unit.LIST)
+        features = NamedFeatures.from_state(state["features"])
         weights = stored_array(state["weights"], np.float32, (len(features),))
         require(np.isfinite(weights).all() and not schema.inputs)
         return cls(schema, features, weights)

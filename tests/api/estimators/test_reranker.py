@@ -59,3 +59,18 @@ def test_dev_and_init():
 def test_bad_data(lists, scores, message):
     with pytest.raises(slpy.DataError, match=message):
         slpy.Reranker().fit(lists, scores)
+
+
+def test_scores_beside_a_corpus_are_refused_and_not_passed_over(tmp_path):
+    (tmp_path / "lists.svm").write_text("1 qid:1 1:1\n0 qid:1 2:1\n")
+    corpus = slpy.read(tmp_path / "lists.svm", task="rerank")
+    with pytest.raises(slpy.UsageError, match="give no y"):
+        slpy.Reranker().fit(corpus).score(corpus, [[0, 1]])
+
+
+def test_tuning_refuses_zero_folds(tmp_path):
+    (tmp_path / "lists.svm").write_text(
+        "".join(f"1 qid:{k} 1:1\n0 qid:{k} 2:1\n" for k in range(6))
+    )
+    with pytest.raises(slpy.UsageError, match="folds must be"):
+        slpy.tune(slpy.Reranker(), slpy.read(tmp_path / "lists.svm", task="rerank"), folds=0)
