@@ -20,14 +20,16 @@ from slpy.io.reading import first_chunk
 from slpy.io.registry import TABLE
 
 
-class Target(NamedTuple):
+class OutputFile(NamedTuple):
+    """An input, and the file in the output directory that gets its answers."""
+
     source: str
     path: str
     # Unfinished files lie here, where the parent can clear away those of a killed worker.
     staging: str
 
-    def absolute(self) -> "Target":
-        return Target(*map(os.path.abspath, self))
+    def absolute(self) -> "OutputFile":
+        return OutputFile(*map(os.path.abspath, self))
 
     @contextmanager
     def writing(self) -> Iterator[str]:
@@ -60,7 +62,7 @@ class Destination:
         reading: ReadOptions,
         format_for: Callable[[Corpus], str],
         kind_for: Callable[[str], OutputKind],
-    ) -> Iterator[list[Target]]:
+    ) -> Iterator[list[OutputFile]]:
         """The files that are still to be written, after checking the names of all."""
         from tempfile import TemporaryDirectory
 
@@ -86,7 +88,7 @@ class Destination:
             cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
             raise RunError(f"{self.directory}: cannot be the output directory: {cause}") from None
         with temporary as staging:
-            yield [Target(source, path, staging) for path, source in sources.items()]
+            yield [OutputFile(source, path, staging) for path, source in sources.items()]
 
 
 def _is_up_to_date(path: str, *origins: str) -> bool:

@@ -6,7 +6,7 @@ from time import perf_counter
 from typing import Any
 
 from slpy.api.corpora import Paths, listed, read_options
-from slpy.api.destination import Destination, Target
+from slpy.api.destination import Destination, OutputFile
 from slpy.api.estimators.built_in import BuiltIn
 from slpy.api.predictor import Predictor
 from slpy.api.streaming import write_all
@@ -108,7 +108,7 @@ def _name(path: FilePath | None) -> str | None:
     return None if path is None else os.fspath(path)
 
 
-def _write_each(predictor: Predictor, targets: list[Target], executor: Executor) -> Size:
+def _write_each(predictor: Predictor, targets: list[OutputFile], executor: Executor) -> Size:
     if len(targets) < executor.local_processes:  # too few files to go round: share out chunks
         return sum((predictor.write_target(target, executor) for target in targets), Size())
     if executor.scheduler is not None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from slpy.api.destination import Target
+from slpy.api.destination import OutputFile
 from slpy.api.streaming import Piece, Writer, Written, pieces, rendered, write_all
 from slpy.api.tokenising import input_for
 from slpy.base import limits
@@ -73,7 +73,7 @@ class Predictor:
         first = next(self.read([file], will_fork=False), None)
         return self.writer.kind(first.chunk if first else None)
 
-    def write_target(self, target: Target, executor: Executor | None = None) -> Size:
+    def write_target(self, target: OutputFile, executor: Executor | None = None) -> Size:
         executor = executor or Executor()
         with target.writing() as path:
             source = self.read([target.source], will_fork=executor.local_processes > 1)

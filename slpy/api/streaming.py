@@ -30,6 +30,8 @@ class Piece(NamedTuple):
 
 
 class Written(NamedTuple):
+    """The output for one piece."""
+
     data: bytes
     size: Size
     # Its sentence ids count from 1, as only tokenising shows how many sentences a chunk has.

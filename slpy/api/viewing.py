@@ -22,7 +22,7 @@ from slpy.io.paths import check_read_once
 from slpy.io.reading import read
 from slpy.io.source import suffix_of
 from slpy.reports.view import DEFAULT_LIMIT
-from slpy.reports.view.annotation import Annotation
+from slpy.reports.view.annotation import AnnotatedCorpus
 from slpy.reports.view.comparison import Comparison
 from slpy.reports.view.page import page
 from slpy.reports.view.svg import svg
@@ -55,11 +55,11 @@ def view(
     inputs = Inputs(name for each in corpora for name, _ in each.origin.files)
     check_output(path, DRAWING if is_picture else PAGE, inputs)
 
-    annotation = Annotation(drawn)
-    source: Annotation | Comparison = annotation
+    annotation = AnnotatedCorpus(drawn)
+    source: AnnotatedCorpus | Comparison = annotation
     order: Sequence[int] = range(drawn.n_groups)
     if wanted is not None:
-        source = Comparison(Annotation(wanted), annotation)
+        source = Comparison(AnnotatedCorpus(wanted), annotation)
         order = source.worst_first().tolist()
     most = DEFAULT_LIMIT if limit is None else limit or None
     chosen = list(order[:most]) if sentence is None else [sentence - 1]

@@ -13,8 +13,10 @@ from slpy.data.corpus import Corpus
 
 @dataclass(frozen=True)
 class Folds:
+    """A corpus whose groups are each held out in one fold."""
+
     corpus: Corpus
-    # The one fold that holds each group.
+    # [group]: its fold.
     numbers: Offsets
 
     @classmethod

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Roles:
+    """What a reader, or the user, has found out about where the words and labels are."""
+
     # In a column file, the first column that may hold words: "2" after token numbers or labels,
     # and else "1". None where the file is too short to tell.
     first: str | None = None

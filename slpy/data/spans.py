@@ -23,6 +23,8 @@ _SLIP_SHARE = 0.2
 
 
 class Spans(NamedTuple):
+    """[span]: the row of its first word and of its last, and its place in `type_names`."""
+
     starts: Offsets
     ends: Offsets
     types: Ids

@@ -22,6 +22,7 @@ from slpy.io.source import BLOCK_BYTES, Source, open_source
 
 # Larger chunks leave fewer tables of strings to merge when a whole file is wanted.
 _READ_BLOCKS = 32
+# See `_keep_freed_memory`.
 _KEPT_BYTES = 2**24
 _SAMPLE_BYTES = 2**13
 _LARGEST_SAMPLE_BYTES = 2**18

@@ -9,7 +9,7 @@ _TEXTS = (Unit.SENTENCE, Unit.TEXT)
 _TREES = Annotation.LABELS | Annotation.TREES
 
 
-class Entry(NamedTuple):
+class FormatEntry(NamedTuple):
     # A module of slpy.io.formats, and the class in it.
     path: str
     units: tuple[Unit, ...]
@@ -24,40 +24,42 @@ class Entry(NamedTuple):
 
 # The first that fits a file is taken, so each comes before the looser ones that would fit too.
 TABLE = {
-    "conllu": Entry(
+    "conllu": FormatEntry(
         "conllu:Conllu",
         _TEXTS,
         ".conllu",
         (".conllu", ".conllx", ".conllup", ".cupt"),
         Annotation.ALL,
     ),
-    "jsonl": Entry(
+    "jsonl": FormatEntry(
         "jsonl:Jsonl",
         (Unit.SENTENCE, Unit.EXAMPLE),
         ".jsonl",
         (".jsonl", ".ndjson"),
         _TREES | Annotation.LEMMAS,
     ),
-    "nbest": Entry("nbest:Nbest", (Unit.LIST,), suffixes=(".nbest",), has_vectors=True),
-    "svmlight": Entry(
+    "nbest": FormatEntry("nbest:Nbest", (Unit.LIST,), suffixes=(".nbest",), has_vectors=True),
+    "svmlight": FormatEntry(
         "svmlight:Svmlight",
         (Unit.SENTENCE, Unit.EXAMPLE, Unit.LIST),
         suffixes=(".svm", ".svmlight", ".libsvm"),
         has_vectors=True,
     ),
-    "ptb": Entry("ptb:Ptb", _SENTENCES, suffixes=(".mrg",), holds=_TREES),
-    "ptb-pos": Entry("ptb_pos:PtbPos", _SENTENCES),
-    "slash": Entry("slash:Slash", _SENTENCES),
-    "crfsuite": Entry("crfsuite:Crfsuite", _SENTENCES, suffixes=(".crfsuite",), has_vectors=True),
-    "two-line": Entry("two_line:TwoLine", _SENTENCES),
-    "columns": Entry("columns:Columns", _SENTENCES, holds=_TREES),
-    "table": Entry("table:Table", (Unit.EXAMPLE,), ".csv", (".csv",)),
-    "documents": Entry("documents:Documents", (Unit.EXAMPLE,)),
-    "text": Entry("text:Text", (Unit.SENTENCE, Unit.EXAMPLE), holds=Annotation.NONE),
-    "raw": Entry("raw:Raw", _TEXTS, holds=Annotation.NONE),
-    "raw-lines": Entry("raw:RawLines", _TEXTS, holds=Annotation.NONE),
+    "ptb": FormatEntry("ptb:Ptb", _SENTENCES, suffixes=(".mrg",), holds=_TREES),
+    "ptb-pos": FormatEntry("ptb_pos:PtbPos", _SENTENCES),
+    "slash": FormatEntry("slash:Slash", _SENTENCES),
+    "crfsuite": FormatEntry(
+        "crfsuite:Crfsuite", _SENTENCES, suffixes=(".crfsuite",), has_vectors=True
+    ),
+    "two-line": FormatEntry("two_line:TwoLine", _SENTENCES),
+    "columns": FormatEntry("columns:Columns", _SENTENCES, holds=_TREES),
+    "table": FormatEntry("table:Table", (Unit.EXAMPLE,), ".csv", (".csv",)),
+    "documents": FormatEntry("documents:Documents", (Unit.EXAMPLE,)),
+    "text": FormatEntry("text:Text", (Unit.SENTENCE, Unit.EXAMPLE), holds=Annotation.NONE),
+    "raw": FormatEntry("raw:Raw", _TEXTS, holds=Annotation.NONE),
+    "raw-lines": FormatEntry("raw:RawLines", _TEXTS, holds=Annotation.NONE),
     # What `predict` writes for vectors and documents. It is asked for by name only.
-    "labels": Entry("labels:LabelLines", tuple(Unit)),
+    "labels": FormatEntry("labels:LabelLines", tuple(Unit)),
 }
 FORMATS = tuple(name for name in TABLE if name != "labels")
 # Each with the answers about sentences that it has room for. Other answers go into jsonl alone.

@@ -14,7 +14,7 @@ from slpy.data.column import Column
 
 @dataclass(frozen=True, eq=False)
 class Slices:
-    """Slice i is `data[starts[i]:ends[i]]`, of UTF-8 text."""
+    """Slice i is `data[starts[i]:ends[i]]`, of UTF-8 text. Both arrays are int64 [slice]."""
 
     data: bytes
     starts: Offsets

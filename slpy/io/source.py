@@ -27,6 +27,8 @@ _BUSY_SECONDS = 0.01
 
 
 class Source:
+    """An open input, read as whole lines of UTF-8. `paused` says that a pipe has no more yet."""
+
     def __init__(
         self, file: io.BufferedIOBase, name: str, options: ReadOptions, live: bool
     ) -> None:

@@ -48,6 +48,8 @@ class Outcome(Generic[Result]):
 
 @dataclass(frozen=True)
 class Executor:
+    """Where jobs run: here, in `n_jobs` processes, or on the cluster of a `scheduler`."""
+
     n_jobs: int | None = None
     scheduler: str | None = None
 

@@ -14,7 +14,7 @@ from slpy.io.source import read_lines, shown_name
 from slpy.learn.solvers.base import Objectives
 from slpy.reports.curves import Curve, Panel, draw, picture_format
 
-Entry = dict[str, Any]
+LogEntry = dict[str, Any]
 
 _FIGURES = ("seconds", "primal", "dual", "dev")
 _PASSES_TO_ZOOM = 4
@@ -75,8 +75,8 @@ def _names(logs: Sequence[str]) -> list[str]:
     return [os.path.relpath(log, shared) for log in logs]
 
 
-def _read_log(path: str) -> dict[str, list[Entry]]:
-    problems: dict[str, list[Entry]] = {}
+def _read_log(path: str) -> dict[str, list[LogEntry]]:
+    problems: dict[str, list[LogEntry]] = {}
     for number, line in enumerate(read_lines(path), 1):
         if line.strip():
             entry = _entry(line, f"{shown_name(path)}:{number}")
@@ -84,9 +84,9 @@ def _read_log(path: str) -> dict[str, list[Entry]]:
     return problems
 
 
-def _entry(line: str, where: str) -> Entry:
+def _entry(line: str, where: str) -> LogEntry:
     try:
-        entry: Entry = json.loads(line)
+        entry: LogEntry = json.loads(line)
         if "seconds" in entry and all(math.isfinite(entry.get(key, 0)) for key in _FIGURES):
             return entry
     except (AttributeError, OverflowError, RecursionError, TypeError, ValueError):
@@ -96,9 +96,9 @@ def _entry(line: str, where: str) -> Entry:
     )
 
 
-def _dev(entry: Entry) -> float:
+def _dev(entry: LogEntry) -> float:
     return float(entry["dev"] * (100 if entry.get("dev_is_share") else 1))
 
 
-def _gap(entry: Entry) -> float:
+def _gap(entry: LogEntry) -> float:
     return Objectives(entry.get("primal", 0), entry["dual"]).gap if "dual" in entry else 0.0

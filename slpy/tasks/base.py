@@ -26,6 +26,8 @@ OptionsType = TypeVar("OptionsType", bound=Options)
 
 @dataclass(frozen=True)
 class TrainingData:
+    """What a task's `train` learns from, and any held-out data that chooses its best pass."""
+
     corpus: Corpus
     dev: Corpus | None = None
     # [group of the corpus]

@@ -16,6 +16,8 @@ LONGEST_NBEST = 1000
 
 
 class Kind(Enum):
+    """What an option's value is, which decides its flag and its checks."""
+
     COLUMNS = auto()
     FILE = auto()
     # Any number of files, or in Python of mappings.

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from slpy import DataError
-from slpy.data.from_python.sentences import sentence_corpus
+from slpy.data.from_python.sentences import corpus_of_cells
 from slpy.features.template_file import read_templates
 from slpy.features.window import WindowFeatures
 from slpy.features.window_templates import built_in
@@ -42,7 +42,7 @@ def random_text(seed, n_words):
     ]
     columns = {name: [[t[k] for t in rows] for rows in sentences] for k, name in enumerate("12")}
     names = [expand(t, rows, k) for rows in sentences for k in range(len(rows)) for t in TEMPLATES]
-    return sentence_corpus(columns), names
+    return corpus_of_cells(columns), names
 
 
 def template_file(tmp_path, text):
@@ -83,7 +83,7 @@ def test_features_are_the_expanded_templates(tmp_path):
 )
 def test_built_in_features_in_any_script(word, expected):
     start = WindowFeatures(["form"], built_in(["form"]))
-    features, _ = start.extended(sentence_corpus({"form": [[word]]}))
+    features, _ = start.extended(corpus_of_cells({"form": [[word]]}))
     assert expected <= set(map(features.name, range(len(features))))
 
 

@@ -25,7 +25,7 @@ from slpy.learn.trainer import Dev, Trainer
 from slpy.reports.progress import Progress
 from slpy.tasks.custom.audit import audit
 from slpy.tasks.custom.checked import CheckedTask, in_example, read_only
-from slpy.tasks.custom.examples import Examples
+from slpy.tasks.custom.examples import TaskExamples
 from slpy.tasks.custom.lexicon import Lexicon
 from slpy.tasks.custom.model import CustomModel
 from slpy.tasks.custom.task import Task
@@ -74,7 +74,7 @@ class StructuredModel(Estimator[CustomModel]):
         with printing_notes(self.verbose), closing(Progress(log, self.verbose)) as progress:
             trainer = Trainer(settings, progress)
             weights = trainer.solve(
-                Examples(task, inputs, outputs).problem(),
+                TaskExamples(task, inputs, outputs).problem(),
                 type(self.task).__name__,
                 _DEFAULTS,
                 prior=start._model.weights if start else None,

@@ -19,7 +19,7 @@ from slpy.data.kinds import Naming
 Sentences = Iterable[Iterable[Any]]
 
 
-def sentence_corpus(sentences: Mapping[str, list[list[str]]]) -> Corpus:
+def corpus_of_cells(sentences: Mapping[str, list[list[str]]]) -> Corpus:
     """A corpus from each column's cells, sentence by sentence. Empty sentences are left out."""
     lengths = [len(sentence) for sentence in next(iter(sentences.values()))]
     columns = {
@@ -75,14 +75,14 @@ def token_corpus(sentences: list[list[Any]], names: Sequence[str]) -> Corpus:
     if not names:
         corpus = sequence_vectors(filter(None, sentences))
     elif are_conllu(sentences):
-        corpus = sentence_corpus({name: _conllu_column(sentences, name) for name in names})
+        corpus = corpus_of_cells({name: _conllu_column(sentences, name) for name in names})
     elif len(names) == 1 and not any(s and isinstance(s[0], tuple) for s in sentences):
-        corpus = sentence_corpus({names[0]: _texts(sentences, "word")})
+        corpus = corpus_of_cells({names[0]: _texts(sentences, "word")})
     else:
         for k, sentence in enumerate(sentences):
             if not all(isinstance(t, tuple | list) and len(t) == len(names) for t in sentence):
                 raise DataError(f"sentence {k}: each token must be a tuple of {len(names)} strings")
-        corpus = sentence_corpus(
+        corpus = corpus_of_cells(
             {
                 name: _texts([[token[k] for token in sentence] for sentence in sentences], "cell")
                 for k, name in enumerate(names)

@@ -12,7 +12,7 @@ from slpy.data.column import BLANK
 from slpy.data.corpus import Corpus
 from slpy.data.from_python.arguments import check_same_length
 from slpy.data.from_python.conllu_tokens import token_cells
-from slpy.data.from_python.sentences import sentence_corpus
+from slpy.data.from_python.sentences import corpus_of_cells
 from slpy.data.from_python.token_embeddings import split_embeddings
 from slpy.data.kinds import TAG_COLUMNS
 
@@ -34,7 +34,7 @@ def tree_corpus(
                 raise DataError(f"example {number}: {len(sentence)} words but {len(tree)} heads")
             for token, arc in zip(sentence, tree, strict=True):
                 token |= _arc(arc, number)
-    corpus = sentence_corpus(
+    corpus = corpus_of_cells(
         {name: [[token.get(name, BLANK) for token in s] for s in tokens] for name in names}
     )
     if corpus.filled("head") and not all(sentences):

@@ -40,7 +40,7 @@ _COLUMNS_PER_BLOCK = 200
 _MOST_BLOCKS = 32
 
 # A record's first line, the line after its last, and its cells.
-Row = tuple[int, int, list[str]]
+_Record = tuple[int, int, list[str]]
 
 
 class _QuoteError(Exception):
@@ -117,13 +117,13 @@ class Table(EditableFormat):
             self.full_width = len(self._first(sample, start)[2])
         self.names = [str(i + 1) for i in range(self.full_width)]
 
-    def _first(self, sample: Sample, start: int) -> Row:
+    def _first(self, sample: Sample, start: int) -> _Record:
         try:
             return next(self._records(list(sample.with_tabs), start), (0, 0, []))
         except _QuoteError as error:
             raise DataError(f"{sample.name}:{error.line + 1}: {error}") from None
 
-    def _records(self, lines: list[str], start: int = 0, more: bool = False) -> Iterator[Row]:
+    def _records(self, lines: list[str], start: int = 0, more: bool = False) -> Iterator[_Record]:
         """The records from a line on, without those whose cells are all empty.
 
         `more` says that further lines may follow these.
@@ -181,7 +181,7 @@ class Table(EditableFormat):
     def _body_start(self, chunk: Chunk) -> int:
         return max(self.header_end + 1 - chunk.first_line, 0)
 
-    def _body(self, chunk: Chunk) -> tuple[list[str], list[Row]]:
+    def _body(self, chunk: Chunk) -> tuple[list[str], list[_Record]]:
         lines = chunk.raw_lines.data.decode().split("\n")[:-1]
         try:
             return lines, list(self._records(lines, self._body_start(chunk)))
@@ -199,7 +199,7 @@ class Table(EditableFormat):
             columns[PREDICTED] = columns[PREDICTED].map(from_text_cell)
         return chunk.make_corpus(np.array([r[0] for r in records], np.int64), None, columns)
 
-    def _check_rows(self, chunk: Chunk, records: list[Row]) -> None:
+    def _check_rows(self, chunk: Chunk, records: list[_Record]) -> None:
         width, options, unread = len(self.names), self.options, []
         is_sure = self.header and not {"label", *options.named_columns}.isdisjoint(self.names)
         header = self.names if options.checks_labels and is_sure and width > 1 else None
@@ -252,7 +252,7 @@ class Table(EditableFormat):
         texts += [""] * (len(lines) - done) * bool(answers)
         return "\n".join([*texts, ""]).encode()
 
-    def _spelling(self, lines: list[str], record: Row) -> tuple[str, str]:
+    def _spelling(self, lines: list[str], record: _Record) -> tuple[str, str]:
         """A record as the file has it: the named cells, and the rest up to the header's width."""
         start, end, cells = record
         mark, width = self.delimiter, len(self.names)

@@ -12,19 +12,19 @@ from slpy.data.corpus import Corpus
 from slpy.data.kinds import Unit
 from slpy.data.misc import attribute
 from slpy.data.spans import SpanLabels, is_span_label, mark_spans
-from slpy.reports.view.diagram import Arc, Diagram, Item, Kind, Label, Layer
+from slpy.reports.view.diagram import Arc, Diagram, Item, Label, Layer, LayerKind
 
 # Of a longer sentence, only so many words are drawn.
 MOST_WORDS = 1_000
 
 # Its first and last row, and its type.
-Span = tuple[int, int, str]
+RowSpan = tuple[int, int, str]
 
 _NO_TAGS = ("form", "1", "head", "deprel", "deps", "misc")
-_KINDS = {"lemma": Kind.LEMMA, "feats": Kind.FEATURE}
+_KINDS = {"lemma": LayerKind.LEMMA, "feats": LayerKind.FEATURE}
 
 
-class Annotation:
+class AnnotatedCorpus:
     """Makes the diagrams of a corpus's sentences."""
 
     def __init__(self, corpus: Corpus) -> None:
@@ -36,7 +36,7 @@ class Annotation:
         self.tags = {name: column for name in names if (column := corpus.filled(name))}
         self.tags |= _spans_in_misc(corpus)
         self.spans = {
-            name: spans_of(column, corpus)
+            name: row_spans(column, corpus)
             for name, column in self.tags.items()
             if name not in _KINDS and _marks_spans(column)
         }
@@ -84,7 +84,7 @@ class Annotation:
             if side.is_multiword[first := int(side.first_words[token])]:
                 last = int(np.searchsorted(side.starts, side.starts[first], "right")) - 1
                 items.append(item_within(rows, first, last, Label(side.tokens.cell(token))))
-        return Layer("token", Kind.TOKEN, items)
+        return Layer("token", LayerKind.TOKEN, items)
 
     def title(self, name: str) -> str:
         return f"column {name}" if name.isdigit() else name
@@ -94,10 +94,10 @@ class Annotation:
         if name in self.spans:
             chosen = spans_within(self.spans[name], rows)
             items = [item_within(rows, first, last, Label(kind)) for first, last, kind in chosen]
-            return Layer(title, Kind.SPAN, items)
+            return Layer(title, LayerKind.SPAN, items)
         cells = (parts_of(name, self.tags[name].cell(row)) for row in rows)
         items = [Item(k, k, list(map(Label, parts))) for k, parts in enumerate(cells)]
-        return Layer(title, _KINDS.get(name, Kind.TAG), items)
+        return Layer(title, _KINDS.get(name, LayerKind.TAG), items)
 
 
 def parts_of(name: str, cell: str) -> list[str]:
@@ -109,13 +109,13 @@ def item_within(rows: range, first: int, last: int, label: Label) -> Item:
     return Item(max(first, rows.start) - rows.start, min(last, rows[-1]) - rows.start, [label])
 
 
-def spans_of(column: Column, corpus: Corpus) -> list[Span]:
+def row_spans(column: Column, corpus: Corpus) -> list[RowSpan]:
     labels = SpanLabels.of(column.strings)
     starts, ends, types = (part.tolist() for part in labels.spans(column.ids, corpus.offsets))
     return list(zip(starts, ends, (labels.type_names[k] for k in types), strict=True))
 
 
-def spans_within(spans: list[Span], rows: range) -> list[Span]:
+def spans_within(spans: list[RowSpan], rows: range) -> list[RowSpan]:
     """Of spans in order, those that start in these rows."""
     return spans[bisect_left(spans, (rows.start,)) : bisect_left(spans, (rows.stop,))]
 

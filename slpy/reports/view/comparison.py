@@ -15,27 +15,27 @@ from slpy.data.diagnostics.labels import are_alien
 from slpy.data.kinds import Naming
 from slpy.data.schema import match_labels
 from slpy.reports.view.annotation import (
-    Annotation,
-    Span,
+    AnnotatedCorpus,
+    RowSpan,
     item_within,
     parts_of,
     spans_within,
 )
-from slpy.reports.view.diagram import Arc, Diagram, Item, Kind, Label, Layer, Mark
+from slpy.reports.view.diagram import Arc, Diagram, Item, Label, Layer, LayerKind, Mark
 
 
 class Comparison:
     """Finds the errors of a predicted corpus, and makes diagrams of them."""
 
-    def __init__(self, gold: Annotation, predicted: Annotation) -> None:
+    def __init__(self, gold: AnnotatedCorpus, predicted: AnnotatedCorpus) -> None:
         self.gold, self.predicted = gold, predicted
         self.alignment = Alignment.of(gold.segmentation, predicted.segmentation)
         # The gold column for each predicted one that is compared.
         self.partners = _paired_columns(gold, predicted)
         # [predicted word], for each thing that is compared.
         self.is_wrong = {"words": self._is_split_wrongly()}
-        self.wrong_spans: dict[str, set[Span]] = {}
-        self.missed_spans: dict[str, list[Span]] = {}
+        self.wrong_spans: dict[str, set[RowSpan]] = {}
+        self.missed_spans: dict[str, list[RowSpan]] = {}
         wanted, found = gold.segmentation.sentence_bounds, predicted.segmentation.sentence_bounds
         # [predicted sentence + 1]: whether a gold sentence starts where it does.
         self.is_gold_start = np.isin(found, wanted)
@@ -138,7 +138,7 @@ class Comparison:
             covered = gold.covering(predicted.starts[rows[first]], predicted.ends[rows[stop - 1]])
             text = " · ".join(map(self.gold.words.cell, range(*covered)))
             items.append(Item(first, stop - 1, [Label(text, Mark.GOLD)]))
-        return Layer("gold words", Kind.TOKEN, items)
+        return Layer("gold words", LayerKind.TOKEN, items)
 
     def _marked(self, name: str, layer: Layer, rows: range) -> list[Layer]:
         if name in self.wrong_spans:
@@ -150,7 +150,7 @@ class Comparison:
                 item_within(rows, first, last, Label(kind, Mark.GOLD))
                 for first, last, kind in spans_within(self.missed_spans[name], rows)
             )
-            return [layer, Layer("gold", Kind.SPAN, missed)]
+            return [layer, Layer("gold", LayerKind.SPAN, missed)]
         for row, item in zip(rows, layer.items, strict=False):
             if name in self.is_wrong and self.is_wrong[name][row]:
                 cell = self.gold.tags[self.partners[name]].cell(self.alignment.to_gold[row])
@@ -188,7 +188,7 @@ class Comparison:
             diagram.notes.append(f"The gold sentence goes on into sentence {sentence + 2:,}.")
 
 
-def _paired_columns(gold: Annotation, predicted: Annotation) -> dict[str, str]:
+def _paired_columns(gold: AnnotatedCorpus, predicted: AnnotatedCorpus) -> dict[str, str]:
     """Outside CoNLL-U a column's name says little, so the labels decide."""
     corpora = gold.corpus, predicted.corpus
     if all(corpus.naming is Naming.CONLLU for corpus in corpora):

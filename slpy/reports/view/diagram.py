@@ -15,7 +15,7 @@ class Mark(StrEnum):
     GOLD = "gold"
 
 
-class Kind(StrEnum):
+class LayerKind(StrEnum):
     """What a layer holds. The value is a CSS class."""
 
     WORD = "word"
@@ -28,7 +28,7 @@ class Kind(StrEnum):
 
     @property
     def is_bar(self) -> bool:
-        return self in (Kind.TOKEN, Kind.SPAN)
+        return self in (LayerKind.TOKEN, LayerKind.SPAN)
 
 
 class Label(NamedTuple):
@@ -48,7 +48,7 @@ class Layer(NamedTuple):
     """A row under the arcs. Its items are in order and do not overlap."""
 
     name: str
-    kind: Kind
+    kind: LayerKind
     items: list[Item]
 
 

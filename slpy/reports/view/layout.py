@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slpy.reports.view.diagram import Arc, Diagram, Kind, Layer
+from slpy.reports.view.diagram import Arc, Diagram, Layer, LayerKind
 from slpy.reports.view.lettering import width
 
-FONT_SIZES = {Kind.WORD: 15, Kind.LEMMA: 12, Kind.TOKEN: 12, Kind.FEATURE: 10}
+FONT_SIZES = {LayerKind.WORD: 15, LayerKind.LEMMA: 12, LayerKind.TOKEN: 12, LayerKind.FEATURE: 10}
 SMALL_FONT = 11
 # Between two labels, and between the ends of two arcs at one word.
 SPACE, PORT = 6, 7
@@ -33,7 +33,7 @@ class Route(NamedTuple):
     label_x: float
 
 
-class Layout:
+class Geometry:
     """Gives each word a column that is wide enough for all that is above and below it."""
 
     def __init__(self, diagram: Diagram, layers: list[Layer]) -> None:
@@ -85,7 +85,7 @@ class Layout:
         return [*lines, range(start, len(self.widths))]
 
 
-def font_size(kind: Kind) -> int:
+def font_size(kind: LayerKind) -> int:
     return FONT_SIZES.get(kind, SMALL_FONT)
 
 

@@ -8,7 +8,7 @@ from slpy.base.wording import counted
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import Unit
 from slpy.io.output_kinds import PAGE_START
-from slpy.reports.view.annotation import Annotation
+from slpy.reports.view.annotation import AnnotatedCorpus
 from slpy.reports.view.comparison import Comparison
 from slpy.reports.view.diagram import Diagram
 from slpy.reports.view.lettering import escaped
@@ -24,7 +24,7 @@ _KEY = (
 _MOST_TEXT = 5_000
 
 
-def page(source: Annotation | Comparison, sentences: list[int]) -> Iterator[str]:
+def page(source: AnnotatedCorpus | Comparison, sentences: list[int]) -> Iterator[str]:
     """In pieces, so that a page of any length takes little memory."""
     is_compared = isinstance(source, Comparison)
     corpus = (source.predicted if isinstance(source, Comparison) else source).corpus
@@ -51,7 +51,7 @@ def in_notebook(corpus: Corpus, sentences: range, heading: str = "") -> str | No
     """None, which leaves a notebook to show plain text, if there is nothing to draw."""
     if corpus.unit is not Unit.SENTENCE or corpus.words is None or not sentences:
         return None
-    annotation = Annotation(corpus.take(np.array(sentences)))
+    annotation = AnnotatedCorpus(corpus.take(np.array(sentences)))
     figures = (_figure(annotation.diagram(k)) for k in range(len(sentences)))
     heading = f"<p>{escaped(heading)}</p>" if heading else ""
     return f'<div class="slpy"><style>{DRAWING_STYLE}</style>{heading}{"".join(figures)}</div>'

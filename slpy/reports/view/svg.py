@@ -3,8 +3,8 @@
 from zlib import crc32
 
 from slpy.io.output_kinds import DRAWING_START
-from slpy.reports.view.diagram import Diagram, Item, Kind, Label, Layer, Mark
-from slpy.reports.view.layout import SMALL_FONT, SPACE, Layout, Route, font_size, label_width
+from slpy.reports.view.diagram import Diagram, Item, Label, Layer, LayerKind, Mark
+from slpy.reports.view.layout import SMALL_FONT, SPACE, Geometry, Route, font_size, label_width
 from slpy.reports.view.lettering import escaped, is_right_to_left, shortened, width
 from slpy.reports.view.style import DRAWING_STYLE, N_HUES
 
@@ -30,9 +30,9 @@ class _Canvas:
 
     def __init__(self, diagram: Diagram) -> None:
         words = [Item(k, k, [word]) for k, word in enumerate(diagram.words)]
-        layers = [Layer("", Kind.WORD, words), *diagram.layers]
+        layers = [Layer("", LayerKind.WORD, words), *diagram.layers]
         layers = [layer for layer in layers if any(item.labels for item in layer.items)]
-        self.layout = layout = Layout(diagram, layers)
+        self.layout = layout = Geometry(diagram, layers)
         self.is_mirrored = diagram.is_right_to_left
         self.indent = _MARGIN + max(width(layer.name, _NAME_FONT) for layer in layers)
         widest = max(layout.right(line[-1]) - layout.left(line[0]) for line in layout.lines)
@@ -103,7 +103,7 @@ class _Canvas:
         if not (n_lines := max((len(item.labels) for item in items), default=0)):
             return
         size = font_size(layer.kind)
-        step = _BAR + 2 if layer.kind.is_bar else 1.3 * size + (layer.kind is Kind.WORD) * 4
+        step = _BAR + 2 if layer.kind.is_bar else 1.3 * size + (layer.kind is LayerKind.WORD) * 4
         if layer.name:
             x = self._x(self.indent - self.shift - 4 - width(layer.name, _NAME_FONT) / 2)
             self._text(Label(layer.name), "name", x, self.y + step / 2, _NAME_FONT)
@@ -116,9 +116,9 @@ class _Canvas:
                 self._text(label, layer.kind, self._x((left + right) / 2), middle, size)
         self.y += n_lines * step + 2
 
-    def _bar(self, kind: Kind, label: Label, left: float, right: float) -> None:
+    def _bar(self, kind: LayerKind, label: Label, left: float, right: float) -> None:
         style = str(label.mark)
-        if kind is Kind.SPAN and label.mark is Mark.PLAIN:
+        if kind is LayerKind.SPAN and label.mark is Mark.PLAIN:
             style = f"hue{crc32(label.text.encode(errors='replace')) % N_HUES}"
         self.shapes.append(
             f'<rect class="bar {style}" x="{min(self._x(left), self._x(right))}"'

@@ -31,7 +31,7 @@ def audit(task: CheckedTask, inputs: list[Any], outputs: list[Any]) -> None:
     first_miss, heeds_loss = "", False
     for number, (x, y) in enumerate(zip(inputs, outputs, strict=True)):
         with in_example(number):
-            trials = _Trials(task, x, y, np.roll(noise, number))
+            trials = _Decodings(task, x, y, np.roll(noise, number))
             for method in "decode", "complete":
                 if task.exact and (miss := trials.miss(method)):
                     raise TaskError(miss)
@@ -65,7 +65,7 @@ def _check_expectation(task: CheckedTask, x: Any, y: Any, noise: Floats) -> None
                 raise TaskError("expected_features gave a mean that is not the gradient of log Z")
 
 
-class _Trials:
+class _Decodings:
     """What each of the task's decoders returns for one example, under a series of weights."""
 
     def __init__(self, task: CheckedTask, x: Any, y: Any, noise: Floats) -> None:

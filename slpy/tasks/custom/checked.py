@@ -21,6 +21,8 @@ _NUMBERS: tuple[type, ...] = (int, float, Real, np.bool_)  # a test for Real alo
 
 
 class FeaturedOutput(NamedTuple):
+    """One of the user's outputs, with its features and its loss against the gold output."""
+
     y: Any
     features: Vector
     loss: float

@@ -13,7 +13,7 @@ from slpy.tasks.custom.checked import CheckedTask, FeaturedOutput, in_example
 from slpy.tasks.custom.vectors import Vector
 
 
-class Examples:
+class TaskExamples:
     def __init__(self, task: CheckedTask, inputs: list[Any], outputs: list[Any]) -> None:
         self.task = task
         self.inputs = inputs
@@ -83,8 +83,8 @@ class _Lost:
     infer = decode
 
 
-def _received(pickled: bytes) -> Examples | _Lost:
-    examples = Examples.__new__(Examples)
+def _received(pickled: bytes) -> TaskExamples | _Lost:
+    examples = TaskExamples.__new__(TaskExamples)
     try:
         vars(examples).update(pickle.loads(pickled))
     except Exception as error:

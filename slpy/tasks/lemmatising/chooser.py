@@ -20,6 +20,8 @@ _WEIGHTS_PER_EXAMPLE = 32
 
 @dataclass(frozen=True, eq=False)
 class Chooser:
+    """Scores a candidate by the weights of the word's features, hashed with each of its parts."""
+
     # For each part of a candidate. A template joins attributes, as in "form:suffix2 tag".
     templates: list[list[str]]
     # Its length is a power of two.

@@ -57,6 +57,7 @@ class _Keys(NamedTuple):
 class LemmaLexicon:
     """An entry is a word, its tags and a lemma, with a count. There is at least one."""
 
+    # All are [entry].
     forms: Column
     tags: Column
     lemmas: Column

@@ -14,7 +14,7 @@ from slpy.learn.trainer import Trainer
 from slpy.tasks.tokenising.characters import DIGIT, KINDS, LETTERS, LOWER, PAUSE, STOP
 from slpy.tasks.tokenising.options import TokeniserOptions
 from slpy.tasks.tokenising.pieces import CONTEXTS, Hashes, Pieces
-from slpy.tasks.tokenising.scorer import Cases, Lesson, Scorer
+from slpy.tasks.tokenising.scorer import Cases, GoldCases, Scorer
 from slpy.tasks.tokenising.vocabulary import Keys, Vocabulary, folds_of
 
 # A context that training had fewer times follows the usual rule.
@@ -71,8 +71,8 @@ class Boundaries(ABC):
         vocabulary = self.vocabulary.extended(keys, folds_of(len(gold.pieces))[places])
         learning = type(self)(counts, vocabulary, self.scorer)
         using = type(self)(counts, vocabulary.whole(), self.scorer)
-        lessons = learning._lesson(gold), using._lesson(dev) if dev else None
-        scorer = self.scorer.trained(trainer, self.name, self.defaults, *lessons)
+        cases = learning._gold_cases(gold), using._gold_cases(dev) if dev else None
+        scorer = self.scorer.trained(trainer, self.name, self.defaults, *cases)
         return type(self)(counts, using.vocabulary, scorer)
 
     def state(self) -> State:
@@ -93,9 +93,9 @@ class Boundaries(ABC):
         own = np.column_stack([column[places] for column in self._own(pieces)])
         return Cases(pieces, places, own.astype(np.uint32))
 
-    def _lesson(self, gold: Marked) -> Lesson:
+    def _gold_cases(self, gold: Marked) -> GoldCases:
         cases = self._cases(gold.pieces)
-        return Lesson(cases, gold.is_end[cases.places], gold.weights)
+        return GoldCases(cases, gold.is_end[cases.places], gold.weights)
 
     @abstractmethod
     def _words(self, gold: Marked) -> tuple[Keys, Offsets]:

@@ -16,7 +16,7 @@ from slpy.learn.trainer import Trainer
 from slpy.tasks.tokenising.characters import folded
 from slpy.tasks.tokenising.options import TokeniserOptions
 from slpy.tasks.tokenising.pieces import Pieces, hashed
-from slpy.tasks.tokenising.scorer import Cases, Lesson, Scorer
+from slpy.tasks.tokenising.scorer import Cases, GoldCases, Scorer
 from slpy.tasks.tokenising.vocabulary import Vocabulary, folds_of
 
 WHOLE, SUFFIX, PREFIX, INFIX = _SIDES = ("whole", "suffix", "prefix", "infix")
@@ -119,8 +119,8 @@ class Splitter:
         )
         learning = type(self)(rules, vocabulary, self.scorer)
         using = replace(learning, vocabulary=vocabulary.whole())
-        lessons = learning._lesson(gold), using._lesson(dev) if dev else None
-        return replace(using, scorer=self.scorer.trained(trainer, "words", _DEFAULTS, *lessons))
+        cases = learning._gold_cases(gold), using._gold_cases(dev) if dev else None
+        return replace(using, scorer=self.scorer.trained(trainer, "words", _DEFAULTS, *cases))
 
     def state(self) -> State:
         rules = [[rule.side, rule.affix, *rule.words] for rule in self.rules]
@@ -182,7 +182,7 @@ class Splitter:
         own[:, _OWN.index("known")] = 2 * is_word + has_known_stem
         return Cases(tokens, places, own), table[:, 0].astype(np.int64)
 
-    def _lesson(self, gold: Analysed) -> Lesson:
+    def _gold_cases(self, gold: Analysed) -> GoldCases:
         cases, rules = self._cases(gold.pieces)
         is_right, analyses = np.zeros(len(rules), np.bool_), gold.analyses()
         firsts, ends = (np.searchsorted(cases.places, list(analyses), s) for s in ("left", "right"))
@@ -190,7 +190,7 @@ class Splitter:
             fits = (k for k in range(first, end) if self.rules[rules[k]].apply(token) == [*words])
             if (case := next(fits, None)) is not None:
                 is_right[case] = True
-        return Lesson(cases, is_right, gold.weights)
+        return GoldCases(cases, is_right, gold.weights)
 
 
 def _attributes(rule: Rule, word: str) -> tuple[int, ...]:

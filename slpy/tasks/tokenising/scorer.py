@@ -31,7 +31,9 @@ class Cases(NamedTuple):
     own: Hashes
 
 
-class Lesson(NamedTuple):
+class GoldCases(NamedTuple):
+    """Cases, with those that the treebank chose."""
+
     cases: Cases
     # [case]
     is_right: Mask
@@ -62,24 +64,31 @@ class Scorer:
         return _chosen(cases.places, scores)
 
     def trained(
-        self, trainer: Trainer, name: str, defaults: Defaults, lesson: Lesson, dev: Lesson | None
+        self,
+        trainer: Trainer,
+        name: str,
+        defaults: Defaults,
+        training: GoldCases,
+        dev: GoldCases | None,
     ) -> Self:
         """Starting from these weights."""
-        places = lesson.cases.places
+        places = training.cases.places
         if not len(places):
             return self
-        found = self._keys(lesson.cases)
+        found = self._keys(training.cases)
         keys = _distinct(np.concatenate([self.keys, found.ravel()]))
         index, prior = KeyIndex(keys), np.zeros(len(keys), np.float32)
         features = _features(index, found)
         del found
         prior[index.find(self.keys)] = self.weights
         weights = trainer.solve(
-            _problem(features, lesson, len(keys)),
+            _problem(features, training, len(keys)),
             name,
             defaults,
             prior=prior if len(self.keys) else None,
-            example_weights=None if lesson.weights is None else lesson.weights[np.unique(places)],
+            example_weights=None
+            if training.weights is None
+            else training.weights[np.unique(places)],
             dev=self._dev(index, dev) if dev and dev.is_right.any() else None,
         )
         return replace(self, keys=keys[weights != 0], weights=weights[weights != 0])
@@ -110,7 +119,7 @@ class Scorer:
         pieces, places, own = cases
         return conjoin(pieces.attributes, pieces.passages, places[batch], own[batch], *self._slots)
 
-    def _dev(self, index: KeyIndex, dev: Lesson) -> Dev:
+    def _dev(self, index: KeyIndex, dev: GoldCases) -> Dev:
         features = _features(index, self._keys(dev.cases))
 
         def f1(weights: Floats) -> float:
@@ -143,9 +152,9 @@ def _chosen(places: Offsets, scores: Doubles) -> Mask:
     return is_chosen
 
 
-def _problem(features: Ids, lesson: Lesson, n_weights: int) -> ListProblem:
+def _problem(features: Ids, training: GoldCases, n_weights: int) -> ListProblem:
     """A list for each place: doing nothing, which has no features, and then its cases."""
-    places, is_right = lesson.cases.places, lesson.is_right
+    places, is_right = training.cases.places, training.is_right
     is_first = np.diff(places, prepend=-1) != 0
     owners = np.cumsum(is_first) - 1
     rows = np.arange(len(places)) + owners + 1

@@ -21,9 +21,11 @@ from slpy.tasks.tokenising.pieces import Pieces
 
 @dataclass(frozen=True, eq=False)
 class Treebank:
+    """The raw text of a treebank, and where its tokens, sentences and words lie in it."""
+
     text: Surface
     tokens: Pieces
-    # [token]
+    # [token]: the number of its sentence.
     sentences: Offsets
     # The words of each multiword token, by its number.
     words: dict[int, tuple[str, ...]]

@@ -8,7 +8,7 @@ from sklearn.model_selection import GridSearchCV
 
 import slpy
 from slpy.tasks.custom.checked import CheckedTask
-from slpy.tasks.custom.examples import Examples
+from slpy.tasks.custom.examples import TaskExamples
 from slpy.tasks.custom.vectors import checked_vector
 from tests.toy import Choice, choices
 
@@ -141,7 +141,7 @@ def test_a_bad_loss_is_refused(loss):
 @pytest.mark.parametrize("loss_scale", [0, 0.2, 1, 5])
 def test_the_problem_decodes_under_a_scaled_loss(loss_scale):
     X, Y = choices()
-    problem = Examples(CheckedTask(Choice()), X, Y).problem()
+    problem = TaskExamples(CheckedTask(Choice()), X, Y).problem()
     w = np.random.default_rng(0).normal(size=5).astype(np.float32)
     for example, (x, gold) in enumerate(zip(X, Y, strict=True)):
         best = np.argmax(x @ w + loss_scale * abs(gold - np.arange(4)))
