@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from slpy.base.errors import UsageError
-from slpy.base.paths import FilePath, is_path
+from slpy.base.paths import FilePath
 from slpy.data.corpus import Corpus
 from slpy.data.from_python.arguments import checked_corpus
 from slpy.io import reading
@@ -79,7 +79,7 @@ def write(corpus: Corpus, path: FilePath, output_format: str | None = None) -> N
 
 def listed(paths: Paths) -> list[str]:
     """Each file by name, with those in a folder in its place."""
-    names = [paths] if is_path(paths) else list(paths)
+    names = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     if not names:
         raise UsageError("the list of files is empty")
     files = [file for name in names for file in files_in(os.fspath(name))]

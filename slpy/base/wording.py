@@ -38,4 +38,5 @@ def in_python(text: str) -> str:
 
 def counted(number: int, unit: str) -> str:
     """As in "1 token" and "2,000 passes"."""
-    return f"{number:,} {unit}" + ("es" if unit.endswith("s") else "s") * (number != 1)
+    ending = "" if number == 1 else "es" if unit.endswith("s") else "s"
+    return f"{number:,} {unit}{ending}"

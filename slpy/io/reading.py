@@ -1,5 +1,6 @@
 """Files as a stream of chunks, or as one corpus."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -7,7 +8,7 @@ from functools import cache
 from slpy._ext.text.scan import count_lines
 from slpy.base import limits
 from slpy.base.errors import DataError
-from slpy.base.paths import FilePath, is_path
+from slpy.base.paths import FilePath
 from slpy.base.wording import flag
 from slpy.data.checks import too_long
 from slpy.data.corpus import Corpus
@@ -34,7 +35,7 @@ _SAMPLE_SECONDS = 0.1
 
 def read(paths: Sequence[FilePath] | FilePath, options: ReadOptions) -> Corpus:
     """All the files as one corpus. `-`, or no path at all, is standard input."""
-    if is_path(paths):
+    if isinstance(paths, str | os.PathLike):
         paths = [paths]
     return join_chunks(
         chunk for path in paths or ["-"] for chunk in _chunks(path, options, _READ_BLOCKS)

@@ -1,11 +1,11 @@
 from slpy._ext.problems.problem import Problem
 from slpy.base.arrays import Doubles, Ids, Offsets
-from slpy.tasks.custom.examples import Examples
+from slpy.tasks.custom.examples import TaskExamples
 
 class CustomProblem(Problem):
     def __init__(
         self,
-        examples: Examples,
+        examples: TaskExamples,
         n_examples: int,
         n_weights: int,
         exact: bool,

@@ -68,27 +68,25 @@ class Scorer:
         trainer: Trainer,
         name: str,
         defaults: Defaults,
-        training: GoldCases,
+        gold: GoldCases,
         dev: GoldCases | None,
     ) -> Self:
         """Starting from these weights."""
-        places = training.cases.places
+        places = gold.cases.places
         if not len(places):
             return self
-        found = self._keys(training.cases)
+        found = self._keys(gold.cases)
         keys = _distinct(np.concatenate([self.keys, found.ravel()]))
         index, prior = KeyIndex(keys), np.zeros(len(keys), np.float32)
         features = _features(index, found)
         del found
         prior[index.find(self.keys)] = self.weights
         weights = trainer.solve(
-            _problem(features, training, len(keys)),
+            _problem(features, gold, len(keys)),
             name,
             defaults,
             prior=prior if len(self.keys) else None,
-            example_weights=None
-            if training.weights is None
-            else training.weights[np.unique(places)],
+            example_weights=None if gold.weights is None else gold.weights[np.unique(places)],
             dev=self._dev(index, dev) if dev and dev.is_right.any() else None,
         )
         return replace(self, keys=keys[weights != 0], weights=weights[weights != 0])
@@ -152,25 +150,25 @@ def _chosen(places: Offsets, scores: Doubles) -> Mask:
     return is_chosen
 
 
-def _problem(features: Ids, training: GoldCases, n_weights: int) -> ListProblem:
+def _problem(features: Ids, gold: GoldCases, n_weights: int) -> ListProblem:
     """A list for each place: doing nothing, which has no features, and then its cases."""
-    places, is_right = training.cases.places, training.is_right
+    places, is_right = gold.cases.places, gold.is_right
     is_first = np.diff(places, prepend=-1) != 0
     owners = np.cumsum(is_first) - 1
     rows = np.arange(len(places)) + owners + 1
     lists = np.append(rows[is_first] - 1, rows[-1] + 1)
     cases = np.full(lists[-1], -1)
     cases[rows] = np.arange(len(places))
-    gold = lists[:-1].copy()
-    gold[owners[is_right]] = rows[is_right]
+    right = lists[:-1].copy()
+    right[owners[is_right]] = rows[is_right]
     is_wrong = np.ones(lists[-1], np.bool_)
-    is_wrong[gold] = False
+    is_wrong[right] = False
     # [row, 2]: a wrong row's d adds the right case's features, and takes away its own.
-    sides = np.column_stack([np.repeat(cases[gold], np.diff(lists)), cases])
+    sides = np.column_stack([np.repeat(cases[right], np.diff(lists)), cases])
     is_used = (sides >= 0) & is_wrong[:, None]
     terms = np.empty((is_used.sum(), features.shape[1]), TERM)
     terms["index"] = features[sides[is_used]]
     terms["value"] = 1 - 2 * is_used.nonzero()[1][:, None]
     starts = offsets_of(is_used.sum(axis=1) * features.shape[1])
     losses = is_wrong.astype(np.float64)
-    return ListProblem(n_weights, lists, gold, losses, starts, terms.ravel())
+    return ListProblem(n_weights, lists, right, losses, starts, terms.ravel())
