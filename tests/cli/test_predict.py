@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from slpy.api import prediction
+from slpy.api import predictor
 
 TREE = "( (S (NP (DT The) (NN dog)) (VP (VBZ barks)) (. .)) )\n"
 
@@ -203,10 +203,10 @@ def test_nbest_answers_a_chunk_in_small_pieces(slpy, trained, monkeypatch, task)
     _, model, _, test = trained(task)
     command = [task, "predict", "-m", model, test, "--nbest", 3]
     whole = slpy(*command).out
-    monkeypatch.setattr(prediction, "_PIECE_LABELS", 30)
+    monkeypatch.setattr(predictor, "_PIECE_LABELS", 30)
     assert slpy(*command, "-j", 2).out == whole
     sizes = []
-    monkeypatch.setattr(prediction, "json_lines", lambda lists: sizes.append(len([*lists])) or b"")
+    monkeypatch.setattr(predictor, "json_lines", lambda lists: sizes.append(len([*lists])) or b"")
     slpy(*command)
     assert sum(sizes) == whole.count("\n") > 10 >= max(sizes)
 
