@@ -201,7 +201,9 @@ def _shape(features: DenseFeatures) -> tuple[int, int]:
 def _classes(length: int) -> Offsets:
     """[dependent - 1, head - 1]"""
     steps = np.arange(length) - np.arange(length)[:, None]
-    return np.searchsorted(_DISTANCES, np.abs(steps), "right") + len(_DISTANCES) * (steps > 0)
+    classes: Offsets = np.searchsorted(_DISTANCES, np.abs(steps), "right")
+    classes[steps > 0] += len(_DISTANCES)
+    return classes
 
 
 def _batches(offsets: Offsets, groups: Offsets) -> Iterator[Offsets]:
