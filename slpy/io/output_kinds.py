@@ -112,11 +112,21 @@ def _is_data(format: str, start: bytes, labels: frozenset[str], head: bytes, pat
 
 
 def _is_like_conllu(old: Sample, new: Sample) -> bool:
-    """A file with lemmas, tags or trees that the output lacks is taken for a treebank."""
+    """A file with lemmas, tags or trees that the output lacks is taken for a treebank.
+
+    So is one with trees and sentence ids of its own, if the output is made from plain text.
+    """
     lost = _annotation(old) - _annotation(new)
-    if old.lines[0] == "# sent_id = 1":  # as slpy numbers text, which a later step may have parsed
+    if _first_id(old) == "1":  # as slpy numbers text, which a later step may have parsed
         lost &= {"lemmas"}
+    elif _first_id(old) and _first_id(new) == "1":
+        lost |= _annotation(old) & {"trees"}
     return _fits("conllu", old) and not lost
+
+
+def _first_id(sample: Sample) -> str | None:
+    ids = (line.partition("=")[2].strip() for line in sample.lines if line.startswith("# sent_id"))
+    return next(ids, None)
 
 
 def _annotation(sample: Sample) -> set[str]:

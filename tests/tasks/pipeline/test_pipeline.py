@@ -300,3 +300,14 @@ def test_a_lexicon_is_kept_in_the_model(slpy, refused, whole):
     gold = api.read(whole.train)
     better, worse = (api.evaluate(gold, model=api.load(m))["upos"] for m in ("with", "without"))
     assert better > worse + 0.05
+
+
+def test_annotated_text_replaces_its_earlier_self_but_no_treebank(slpy, scratch, samples):
+    gold = (samples / "test.conllu").read_text()
+    (scratch / "test.conllu").write_text(gold)
+    slpy("pipeline", "train", "test.conllu", "-m", "m", "--epochs", 1)
+    for text in "Dogs bark.", "The baker left.":
+        (scratch / "test.txt").write_text(text)
+        slpy("pipeline", "predict", "-m", "m", "test.txt", "-o", "out.conllu")
+    slpy("pipeline", "predict", "-m", "m", "test.txt", "-o", "test.conllu", status=2)
+    assert (scratch / "test.conllu").read_text() == gold
