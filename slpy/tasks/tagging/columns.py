@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from slpy.base.errors import DataError, UsageError
 from slpy.base.wording import flag
+from slpy.data.confidence import are_probabilities
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import LABEL, TAG_COLUMNS, Naming
 from slpy.data.misc import column_name, key_of
@@ -77,6 +78,9 @@ def template_column(corpus: Corpus, use: Sequence[str] | None, target: str, numb
 
 def _numbered_target(corpus: Corpus, given: Sequence[str], options: TaggerOptions) -> str:
     width = sum(map(str.isdigit, corpus.columns))
+    # A corrected prediction may still have its confidences, after the labels.
+    while width > 2 and are_probabilities(corpus.columns[str(width)].strings):
+        width -= 1
     if width == 1 and not given:
         raise DataError(f"{corpus.where(0)}: found 1 column, expected a word and a label")
     if len(given) > 1:

@@ -134,3 +134,8 @@ def test_a_model_of_format_1_has_confidences(held_out):
     found = tagger.annotate(held_out, confidence=True)
     is_right = np.array(found.columns["upos"].cells()) == held_out.columns["upos"].cells()
     assert calibration_error(found.confidences["upos"], is_right) < 0.15
+
+
+def test_a_corrected_prediction_teaches_its_labels_and_not_its_confidences(tmp_path):
+    (tmp_path / "corrected").write_text("Ann\tB-PER\t0.5763\nran\tO\t0.9110\n\n")
+    assert [*slpy.Tagger().fit(slpy.read(tmp_path / "corrected")).classes_] == ["B-PER", "O"]
