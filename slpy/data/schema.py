@@ -233,6 +233,9 @@ def lacking(corpus: Corpus, name: str, fault: str) -> DataError:
     remedy = f"supply it, or train with a {flag('use')} that leaves it out"
     if name.isdigit():
         remedy = f"supply it, say where it is with {flag('use')}, or train with {flag('use', 1)}"
+    elif name == "lemma":
+        lemmatise = either("run `slpy lemma predict` first", "lemmatise the input first")
+        remedy = f"{lemmatise}, or train with a {flag('use')} that leaves it out"
     elif name in TAG_COLUMNS:
         tag = either("run `slpy pos predict` first, with", "annotate the input first, with")
         remedy = f"{tag} a tagger whose {flag('target')} has {name}"

@@ -164,7 +164,7 @@ def _warn_if_untokenised(corpus: Corpus, model: Trained) -> None:
         row = int(is_glued.argmax())
         warn(
             f"{corpus.where(row)}: {quote(words.cell(row))} is taken as one word; the text must be"
-            " tokenised, with spaces around punctuation"
+            f" tokenised, with spaces around punctuation, or read with {flag('format', 'raw')}"
         )
 
 
