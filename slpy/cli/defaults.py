@@ -11,9 +11,8 @@ _BY_DATA = "set by the data"
 
 def solver(task: TaskEntry, shares_processes: bool) -> str:
     shared = _by_case(task, lambda d: d.parallel_solver) or "each stage's own"
-    by_costs = "; crf for very uneven --costs" * hasattr(task.options, "costs")
     under_j = f"; under -j, {shared}" * shares_processes
-    return f"[default: {Settings().solver_name}{under_j}{by_costs}]"
+    return f"[default: {Settings().solver_name}{under_j}]"
 
 
 def C(task: TaskEntry) -> str:

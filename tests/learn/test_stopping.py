@@ -20,7 +20,7 @@ def test_the_default_gap_suits_the_costs(cost, seed):
     )
 
     def mean_cost(tol):
-        model = slpy.Classifier(costs={(3, k): cost for k in range(3)}, tol=tol)
+        model = slpy.Classifier(costs={(3, k): cost for k in range(3)}, solver="dcd", tol=tol)
         is_wrong = model.fit(X[:1500], y[:1500]).predict(X[1500:]) != y[1500:]
         return np.mean(is_wrong * np.where(y[1500:] == 3, cost, 1))
 

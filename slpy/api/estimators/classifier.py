@@ -162,6 +162,9 @@ class Classifier(BuiltIn[ClassifierModel]):
         if model.schema.naming is Naming.HEADER:
             shown |= {"target": model.target, "use": model.schema.inputs}
             shown["categories"] = model.input.categories or None
+        if model.weighs_costs and shown.get("solver") in ("dcd", "sharded-dcd"):
+            # To name these defaults would make the costs the loss.
+            shown = {name: x for name, x in shown.items() if name not in ("solver", "slack")}
         typed = dict(zip(map(label_key, model.labels), self._labels, strict=True))
         costs = {
             (typed.get(gold, gold), typed.get(wrong, wrong)): cost

@@ -11,6 +11,7 @@ from slpy.base.printable import quote
 from slpy.base.wording import FOR_SEVERAL_LABELS, either, flag
 from slpy.data.checks import first_true
 from slpy.data.column import BLANK, Column
+from slpy.data.confidence import CONFIDENCE, are_probabilities
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import LABEL, PREDICTED, Naming
 from slpy.data.schema import no_such_column
@@ -108,7 +109,10 @@ def _no_labels(corpus: Corpus, name: str) -> DataError:
 
 def _likely_inputs(corpus: Corpus, target: str, categories: Sequence[str]) -> list[str]:
     columns = corpus.columns
-    others = [n for n in columns if n not in (target, PREDICTED) and any(columns[n].strings)]
+    answers = [target, PREDICTED]
+    if CONFIDENCE in columns and are_probabilities(filter(None, columns[CONFIDENCE].strings)):
+        answers.append(CONFIDENCE)
+    others = [name for name in columns if name not in answers and any(columns[name].strings)]
     ids = [
         name
         for name in others

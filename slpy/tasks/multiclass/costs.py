@@ -24,8 +24,6 @@ Pairs = Mapping[tuple[str, str], float]
 HIGHEST_COST = 1e12
 # Of pairs of labels, after * is spelled out.
 _MOST_PAIRS = 2**24
-# The SVM asks for margins as wide as the costs, and past this ratio it learns little else.
-_UNEVEN = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +65,16 @@ class Costs:
             raise DataError(f"{name}: a cost is above the limit of {HIGHEST_COST:g}; scale them")
         for key in lacking:
             warn(f"{name}: the label {quote(key)} does not occur in the data")
+        for answer in filter(costs._is_never_cheapest, costs.other_answers):
+            warn(
+                f"{name}: the answer {quote(answer)} does not occur in the data, and costs too much"
+                " ever to be given; is it misspelled?"
+            )
         return costs
+
+    def _is_never_cheapest(self, answer: str) -> bool:
+        is_its = self.pairs[:, 1] == self.keys.index(answer)
+        return bool(self.values[is_its].min() >= self.values[~is_its].max(initial=1))
 
     def among(self, labels: Iterable[str]) -> Self:
         """An answer that no example has needs a cost for every label, so a typo is never one."""
@@ -81,9 +88,6 @@ class Costs:
             and ((has_wildcard and (ANY, key) in listed) or all((k, key) in listed for k in known))
         ]
         return replace(self, has_wildcard=has_wildcard, other_answers=others)
-
-    def are_uneven(self, labels: Sequence[str]) -> bool:
-        return bool(self.highest(labels).max() > _UNEVEN * self.usual(labels))
 
     def __len__(self) -> int:
         return len(self.values)

@@ -33,14 +33,12 @@ class Learner:
         self, start: ClassifierModel, trainer: Trainer, items: Items, gold: Ids, is_continued: bool
     ) -> None:
         labels, costs = start.labels, start.costs
-        self.trainer, self.gold = trainer, gold
+        self.start, self.trainer, self.gold = start, trainer, gold
         self.is_log_loss = trainer.settings.solver_entry.objective is LOG_LOSS
-        weighs_costs = bool(costs.other_answers or (self.is_log_loss and len(costs)))
-        self.start = replace(start, weighs_costs=weighs_costs)
         rare_below = rarity(len(labels), not start.schema.inputs)
         self.layout = Layout.for_training(items, gold, start.weights, rare_below)
         # Costs that are weighed in answering must not bend the probabilities too.
-        losses = Costs.of({}) if weighs_costs else costs
+        losses = Costs.of({}) if start.weighs_costs else costs
         self.problem = ClassProblem(self.layout.bind(items), gold, *losses.rows(labels))
         self.counts = count_features(items.features, len(start.input))
         self.prior = start.vector(self.layout) if is_continued else None

@@ -11,7 +11,7 @@ from slpy.data.corpus import Corpus
 from slpy.data.diagnostics.labels import warn_of_unknown_classes
 from slpy.data.diagnostics.predictions import check_aligned
 from slpy.data.kinds import LABEL, PREDICTED, Naming
-from slpy.data.labels import respelled
+from slpy.data.labels import label_key, respelled
 from slpy.data.schema import no_such_column
 from slpy.io.formats.fasttext import PREFIX
 from slpy.io.formats.formulas import from_text_cell
@@ -35,6 +35,11 @@ def score_labels(gold: Column, predicted: Column, costs: Costs) -> Evaluation:
     tallies = (gold_ids[is_right], predicted_ids, gold_ids)
     counts = zip(*(np.bincount(ids, minlength=len(labels)) for ids in tallies), strict=True)
     classes = {label: precision_recall(*row) for label, row in zip(labels, counts, strict=True)}
+    classes = {
+        label: row
+        for label, row in classes.items()
+        if row["support"] or label_key(label) not in costs.other_answers
+    }
     values = {
         "accuracy": accuracy.value,
         "macro_f1": fmean(row["f1"] for row in classes.values()),
@@ -71,10 +76,10 @@ def compare(gold: Corpus, predicted: Corpus, options: ClassifierOptions) -> Eval
     answers = respelled(answers, labels.strings, gold)
     if set(answers.strings).isdisjoint(labels.strings):
         warn_of_unknown_classes(predicted, labels, answers.strings)
-    costs, all_labels = options.costs, labels.strings + answers.strings
-    return score_labels(
-        labels, answers, Costs.of({}) if costs is None else Costs.given(costs, all_labels)
-    )
+    costs = Costs.of({})
+    if options.costs is not None:
+        costs = Costs.given(options.costs, labels.strings + answers.strings).among(labels.strings)
+    return score_labels(labels, answers, costs)
 
 
 def _last_column(gold: Corpus, predicted: Corpus) -> Column:

@@ -35,7 +35,7 @@ class ClassifierOptions(EncoderOptions):
             crf_C_factor=10,
             crf_tol=0.05,
         ),
-        "numbers": Defaults(C=1, tol=0.1, epochs=200, narrows_gap=True),
+        "numbers": Defaults(C=1, tol=0.1, epochs=200, narrows_gap=True, crf_C_factor=10),
     }
 
     target: tuple[str, ...] | None = option(Kind.COLUMNS, train=_TARGET, evaluate=_TARGET)

@@ -1,4 +1,4 @@
-"""From labelled examples to a classifier, with the costs as the loss."""
+"""From labelled examples to a classifier."""
 
 from dataclasses import replace
 from itertools import islice
@@ -20,6 +20,7 @@ from slpy.data.schema import Schema
 from slpy.features.dense import DenseFeatures, with_dense
 from slpy.features.lexicon_counts import LexiconCounts
 from slpy.features.weights import Items, Weights
+from slpy.learn.objectives import LOG_LOSS
 from slpy.learn.settings import Settings
 from slpy.learn.trainer import Trainer
 from slpy.tasks.base import TrainingData
@@ -35,8 +36,6 @@ from slpy.tasks.multiclass.options import ClassifierOptions
 _MOST_NAMED = 50
 # The squared length of an example's dense features, over that of its sparse ones.
 DENSE_SHARE = 0.5
-# From fewer examples no label is ever sure enough to outweigh a dear one.
-_ENOUGH_FOR_PROBABILITIES = 100
 
 
 def train(
@@ -69,9 +68,9 @@ def train(
         start.label_type if labels == known else None,
         dense,
     )
-    if _suits_log_loss(model, corpus.n_rows, trainer.settings, options, init):
-        note(f"these costs are met by probabilities, so training uses {flag('solver', 'crf')}")
-        trainer.settings = replace(trainer.settings, solver="crf")
+    for answer in model.costs.other_answers:
+        note(f"the costs add the answer {quote(answer)}, which no example has")
+    model.weighs_costs = _weighs_costs(model.costs, trainer.settings, options, init)
     learner = Learner(model, trainer, items, gold.ids_in(labels), is_continued=init is not None)
     del items
     return learner.learn(schema.select(data.corpus), data.example_weights, data.dev)
@@ -88,21 +87,21 @@ def _labelled(data: TrainingData, target: str) -> TrainingData:
     )
 
 
-def _suits_log_loss(
-    model: ClassifierModel,
-    n_examples: int,
-    settings: Settings,
-    options: ClassifierOptions,
-    init: ClassifierModel | None,
+def _weighs_costs(
+    costs: Costs, settings: Settings, options: ClassifierOptions, init: ClassifierModel | None
 ) -> bool:
-    """Unless the user chose a solver, or asks for the SVM's optimum."""
-    if settings.solver or settings.slack or settings.tol is not None or options.no_scale:
+    """Whether to answer by least expected cost, or else to make the costs the loss.
+
+    A margin as wide as a dear mistake distorts the weights, so costs are the loss only for a user
+    who names the solver or asks for the SVM's optimum.
+    """
+    if not len(costs):
         return False
+    if costs.other_answers or settings.solver_entry.objective is LOG_LOSS:
+        return True
     if init and options.costs is None:
         return init.weighs_costs
-    if model.costs.other_answers:
-        return True
-    return n_examples >= _ENOUGH_FOR_PROBABILITIES and model.costs.are_uneven(model.labels)
+    return not (settings.solver or settings.slack or settings.tol is not None or options.no_scale)
 
 
 def starting_schema(

@@ -26,7 +26,7 @@ def answers(model, corpus):
 
 
 def test_numbers_are_one_label_however_spelled(corpus, train, write):
-    model = train(corpus(VECTORS), costs=write("1.0 -1 7\n"))
+    model = train(corpus(VECTORS), costs=write("1.0 -1 7\n"), no_scale=True)
     assert answers(model, corpus("1:1 99:5\n2:1\n", labelled=False)) == ["+1", "-1"]
     with pytest.warns(SlpyWarning, match="did not occur in training, such as '3'"):
         scores = models.evaluate(model, corpus("1 1:1\n1 2:1\n-1.0 2:1\n3 2:1\n"))

@@ -54,7 +54,7 @@ def test_reported_primal_belongs_to_the_weights(blobs):
     matrix = np.array([[0, 1, 4, 0], [2, 0, 1, 1], [1, 0.5, 0, 1], [1, 1, 1, 0]])
     costs = {pair: cost for pair, cost in np.ndenumerate(matrix) if cost != 1}
     importance = np.arange(len(y)) % 3
-    model = slpy.Classifier(C=0.3, costs=costs).fit(X, y, importance)
+    model = slpy.Classifier(C=0.3, costs=costs, solver="dcd").fit(X, y, importance)
     biases = model.decision_function(np.zeros((1, 8)))
     W = model.decision_function(np.eye(8)) - biases
     scores = X @ W + biases

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from scipy.special import expit
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
 import slpy as api
@@ -49,19 +50,35 @@ def test_confidence_changes_no_answer(slpy, scratch, samples):
     assert list(map(float, sure)) == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.parametrize("solver", [None, "crf"])
 @pytest.mark.parametrize("dear", [10, 100])
-def test_uneven_costs_are_met_as_by_logistic_regression(dear):
+def test_uneven_costs_are_met_as_by_logistic_regression(dear, solver):
     (X, y, _), (test, _, truth) = noisy(2000, 3, 0), noisy(4000, 3, 1)
 
     def cost(answers):
         return np.where(answers, 1 - truth, dear * truth).mean()
 
-    model = api.Classifier(costs={(1, 0): dear}).fit(X, y)
+    model = api.Classifier(costs={(1, 0): dear}, solver=solver).fit(X, y)
     peer = LogisticRegression().fit(X, y).predict_proba(test)[:, 1] > 1 / (1 + dear)
-    assert cost(model.predict(test)) <= 1.02 * cost(peer)
-    assert model.training_[0]["epochs"] < 50
+    assert cost(model.predict(test)) <= (1.02 if solver else 1.05) * cost(peer)
     assert (model.predict(test) == (model.predict_proba(test)[:, 1] > 1 / (1 + dear))).all()
-    assert api.Classifier(costs={(1, 0): dear}, tol=0.5).fit(X, y).training_[0]["solver"] == "dcd"
+
+
+def test_costs_do_not_make_the_default_worse(samples):
+    train, test = (api.read(samples / f"topics.{part}.tsv") for part in ("train", "test"))
+    costs = samples / "topics.cost"
+    plain, costly = api.Classifier().fit(train), api.Classifier(costs=costs).fit(train)
+    assert (plain.predict_proba(test) == costly.predict_proba(test)).all()
+    assert api.evaluate(test, model=costly)["mean_cost"] <= 0.05
+
+
+@pytest.mark.parametrize("options", [{}, {"solver": "dcd"}, {"solver": "crf"}, {"slack": "l1"}])
+def test_a_clone_of_a_loaded_model_meets_costs_alike(options, tmp_path):
+    X, y, _ = noisy(200, 3, 0)
+    model = api.Classifier(costs={(1, 0): 5}, **options).fit(X, y)
+    model.save(tmp_path / "m")
+    again = clone(api.load(tmp_path / "m")).fit(X, y)
+    assert again.predict(X, nbest=2) == model.predict(X, nbest=2)
 
 
 @pytest.mark.parametrize("solver", [None, "dcd"])
@@ -85,6 +102,7 @@ def test_a_cost_file_with_wildcards(slpy, scratch, samples):
         "multiclass", "train", samples / "topics.train.tsv", "-m", "m", "--costs", "costs"
     )
     assert "warning" not in trained.err
+    assert "add the answer 'human'" in trained.err
     slpy("multiclass", "predict", "-m", "m", test, "-o", "answers")
     pairs = zip(api.read(test), (scratch / "answers").read_text().split(), strict=True)
     paid = [
@@ -95,6 +113,7 @@ def test_a_cost_file_with_wildcards(slpy, scratch, samples):
     for scored in ("-m", "m", test), (test, "answers", "--costs", "costs"):
         scores = json.loads(slpy("multiclass", "evaluate", *scored, "--json").out)
         assert scores["mean_cost"] == pytest.approx(np.mean(paid))
+        assert [*scores["classes"]] == ["account", "billing", "delivery", "outage"]
 
 
 def test_the_most_specific_line_counts():
@@ -112,6 +131,8 @@ def test_a_label_that_is_a_star_is_no_wildcard():
 def test_a_typo_is_no_answer():
     with pytest.warns(api.SlpyWarning, match="'hma' does not occur"):
         assert not Costs.given({("spam", "hma"): 0.1}, ["spam", "ham"]).other_answers
+    with pytest.warns(api.SlpyWarning, match="'hma' .* misspelled"):
+        Costs.given({("*", "hma"): 5}, ["spam", "ham"])
 
 
 def test_missing_labels_are_passed_over(slpy, scratch):
@@ -132,3 +153,11 @@ def test_missing_labels_in_python():
     assert (model.predict(X).tolist(), model.score(X, y)) == ([1, 2, 2, 1], 1)
     with pytest.raises(api.DataError, match="no example has a label"):
         model.fit(X, [None] * 4)
+
+
+def test_a_corrected_table_does_not_teach_its_confidences(slpy, scratch):
+    (scratch / "t.csv").write_text("label,text\na,wheat\nb,oil\na,wheat corn\nb,oil gas\n")
+    slpy("multiclass", "train", "t.csv", "-m", "m")
+    slpy("multiclass", "predict", "-m", "m", "t.csv", "--confidence", "-o", "out.csv")
+    slpy("multiclass", "train", "out.csv", "-m", "m")
+    assert api.load("m").use == ("text",)
