@@ -48,6 +48,10 @@ class Predictor:
 
     def read(self, files: Sequence[str], will_fork: bool) -> Iterator[Piece]:
         chunks = stream_all(files, self.reading)
+        if getattr(self.options, "keep_labels", None) and "feats" in self.model.schema.targets:
+            from slpy.io.feats_ahead import with_feats_settled
+
+            chunks = with_feats_settled(chunks)
         chunks = chunks if self.model.keeps_tokens else as_raw(chunks)
         source = pieces(chunks, self.format_for, self._check_start)
         if self.nbest is not None and self.task.unit is not Unit.LIST:  # its answers are its rows

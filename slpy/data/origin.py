@@ -26,6 +26,8 @@ class Origin:
     groups: Offsets | None = None
     # Whether the annotation that was read has been dropped, so that none may be written back.
     is_cleared: bool = False
+    # For a piece of a file: whether FEATS occur in it on words with a UPOS (True), and without.
+    kinds_with_feats: frozenset[bool] = frozenset()
 
     def where(self, row: int) -> str:
         row = row if self.rows is None else int(self.rows[row])

@@ -23,11 +23,21 @@ def with_unknowns(corpus: Corpus, name: str, partial: bool | None) -> Column:
         return column
     is_unknown = column.matches(BLANK.__eq__)
     if is_conllu and name == "feats":
-        groups = 2 * _files(corpus) + _is_tagged(corpus)
+        is_tagged = _is_tagged(corpus)
+        groups = 2 * _files(corpus) + is_tagged
         is_unknown = (np.bincount(groups, ~is_unknown) == 0)[groups]
+        is_unknown &= ~np.isin(is_tagged, [*corpus.origin.kinds_with_feats])
     elif not (partial or (is_conllu and name in _ALWAYS_GIVEN and not _is_outside(column))):
         return column
     return column.put(is_unknown, UNKNOWN) if is_unknown.any() else column
+
+
+def feats_by_kind(corpus: Corpus) -> tuple[set[bool], set[bool]]:
+    """The kinds of word, with a UPOS (True) or without, that occur; and those that have FEATS."""
+    if corpus.naming is not Naming.CONLLU or "feats" not in corpus.columns:
+        return set(), set()
+    is_tagged, has_feats = _is_tagged(corpus), corpus.columns["feats"].matches(BLANK.__ne__)
+    return {*is_tagged.tolist()}, {*is_tagged[has_feats].tolist()}
 
 
 def is_known(column: Column) -> Mask:

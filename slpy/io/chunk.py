@@ -49,6 +49,8 @@ class Chunk:
     sentences_before: int = 0
     # In running text, what its first passage opens.
     opens: int = DOCUMENT
+    # As in Origin.
+    kinds_with_feats: frozenset[bool] = frozenset()
 
     def __reduce__(self) -> tuple[type["Chunk"], tuple[object, ...]]:
         # Parsing again is cheaper than sending what was parsed.
@@ -121,6 +123,7 @@ class Chunk:
             offsets = np.arange(len(rows) + 1)
         reader, lines = self.reader, rows + self.first_line
         origin = Origin(reader.name, reader.default_output(), lines, [(self.name, 0)])
+        origin = replace(origin, kinds_with_feats=self.kinds_with_feats)
         return Corpus(offsets, columns, vectors, reader.unit, reader.naming, origin)
 
     def rows(self) -> Offsets:

@@ -101,6 +101,24 @@ def test_empty_feats_are_kept_unless_the_file_has_none(train, blanked):
     assert np.mean(np.array(found[train.n_rows :]) == train.columns["feats"].cells()) > 0.99
 
 
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_kept_feats_do_not_depend_on_where_chunks_end(
+    train, blanked, tmp_path, monkeypatch, n_jobs
+):
+    tagger = slpy.Tagger(target=ALL).fit(train)
+    none, bare = blanked(train, ["feats"]), blanked(train, ALL)
+    files = {"late": none + train[:1] + none, "none": none, "bare": train[:1] + bare + none}
+    paths = [tmp_path / f"{name}.conllu" for name in files]
+    for path, corpus in zip(paths, files.values(), strict=True):
+        slpy.write(corpus, path)
+    whole = tagger.annotate(slpy.read(paths), keep_labels=True).columns["feats"].cells()
+    monkeypatch.setattr("slpy.io.reading.BLOCK_BYTES", 64)
+    monkeypatch.setattr("slpy.io.feats_ahead._HELD_BYTES", 1000)
+    slpy.predict(tagger, paths, tmp_path / "out.conllu", keep_labels=True, n_jobs=n_jobs)
+    assert slpy.read(tmp_path / "out.conllu").columns["feats"].cells() == whole
+    assert {*whole[: none.n_rows]} == {"_"} < {*whole[files["late"].n_rows :][: none.n_rows]}
+
+
 def test_lists_of_kept_labels_hide_the_corpus_s_own(train):
     tagger = slpy.Tagger().fit(train[:2])
     blanks = [["_"] * len(sentence) for sentence in train]
