@@ -3,14 +3,11 @@
 from dataclasses import dataclass
 from typing import Self
 
-from slpy.learn.objectives import LOG_LOSS
 from slpy.learn.settings import Defaults, Losses, Settings
 from slpy.learn.solvers.base import Objectives, Setup
 
 # Below this gap, answers hardly change.
 NARROWEST_GAP = 0.001
-# One who sets a CRF's C or passes, as in CRFsuite, expects that optimum and not only a good model.
-OWN_CRF_GAP = 0.02
 
 
 class DefaultGap:
@@ -54,11 +51,8 @@ class StoppingRule:
         default_gap = None
         if defaults.narrows_gap and defaults.losses and settings.tol is None and not is_online:
             default_gap = DefaultGap(defaults.tol, defaults.losses, setup)
-        tol, is_own = defaults.tol, settings.epochs or settings.C not in (None, defaults.C)
-        if is_own and settings.solver_entry.objective is LOG_LOSS:
-            tol = min(tol, OWN_CRF_GAP)
         return cls(
-            tol=tol if settings.tol is None else settings.tol,
+            tol=defaults.tol if settings.tol is None else settings.tol,
             epochs=settings.epochs or defaults.passes(is_online, bool(settings.tol)),
             patience=settings.patience,
             expects_gap=bool(settings.tol) or not (settings.epochs or is_online),
