@@ -212,8 +212,16 @@ def test_a_heavy_tail_of_labels_is_not_pruned_away():
     assert model.predict_marginals(X[:1])[0][0][0] == pytest.approx(0.4, abs=0.1)
 
 
-@pytest.mark.parametrize("chosen", [{"C": 5}, {"epochs": 100}])
-def test_ones_own_settings_go_near_the_optimum(chosen, samples):
-    corpus = slpy.read(samples / "test.conllu")
-    usual, own = (slpy.Tagger(target="upos", solver="crf", **k).fit(corpus) for k in ({}, chosen))
-    assert own.training_[0]["gap"] <= 0.02 < usual.training_[0]["gap"]
+def test_the_default_gap_does_not_depend_on_other_settings(samples):
+    corpus, tagger = slpy.read(samples / "test.conllu"), slpy.Tagger(target="upos", solver="crf")
+    usual = tagger.fit(corpus).training_[0]["epochs"]
+    assert tagger.set_params(epochs=100).fit(corpus).training_[0]["epochs"] == usual
+
+
+@pytest.mark.parametrize("target", [["upos", "xpos"], ["upos", "xpos", "feats"]], ids="+".join)
+def test_joint_tags_go_on_from_a_model_with_a_true_gap(target, samples):
+    corpus, tagger = slpy.read(samples / "train.conllu"), slpy.Tagger(target=target, solver="crf")
+    old = slpy.Tagger(target=target, solver="crf").fit(corpus)
+    usual = tagger.fit(corpus, init=old).training_[0]
+    longer = tagger.set_params(tol=0, epochs=40).fit(corpus, init=old).training_[0]
+    assert 0.9 * usual["primal"] <= usual["dual"] <= longer["primal"] < usual["primal"]

@@ -6,7 +6,7 @@ transitions', and last a 0. A record is a position and a tag for each token that
 """
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, log
 from libc.stdint cimport int32_t, int64_t, uint16_t
 from libc.string cimport memcpy
 
@@ -20,7 +20,7 @@ from slpy._ext.decode.candidate_viterbi cimport (
 from slpy._ext.features.tag_scorer cimport TagScorer
 from slpy._ext.features.window_scorer cimport WindowScorer
 from slpy._ext.problems.joint_loss cimport JointLoss
-from slpy._ext.problems.problem cimport Problem
+from slpy._ext.problems.problem cimport Problem, floor_for
 
 import numpy as np
 
@@ -30,6 +30,8 @@ cdef enum:
 
 # A label whose own score is this many nats behind the answer's gets no probability.
 cdef double RIVAL_NATS = 10
+# A tag that is further behind adds nothing to the log loss.
+cdef double WIDEST_NATS = 16
 
 
 @cython.final
@@ -68,11 +70,13 @@ cdef class JointSearch:
         self.viterbi.lattice(length)
         return 0
 
-    cdef void choose(self, Py_ssize_t position, const float* scores, int32_t kept) noexcept nogil:
+    cdef void choose(
+        self, Py_ssize_t position, const float* scores, int32_t kept, float margin
+    ) noexcept nogil:
         """Make a position's candidates from [tag] scores. Unless it is -1, `kept` is one."""
         cdef uint16_t* found = &self.found[0]
         cdef Py_ssize_t width = self.scorer.width
-        cdef float floor = row_max(scores, width) - self.margin
+        cdef float floor = row_max(scores, width) - margin
         cdef Py_ssize_t count = places_above(found, width, scores, &self.zeros[0], floor)
         while count and found[count - 1] >= self.scorer.n_tags:  # only after an overflow
             count -= 1
@@ -123,7 +127,7 @@ cdef class JointSearch:
                 self.scorer.fetch_rows(token + AHEAD, w)
             labels = given + token * self.labels.shape[1] if given else NULL
             scores = self.score(token, w, labels)
-            self.choose(token - start, scores, -1)
+            self.choose(token - start, scores, -1, self.margin)
             if kept:
                 memcpy(kept + (token - start) * self.scorer.width, scores, 4 * self.scorer.width)
         return self.finish(w)
@@ -344,7 +348,8 @@ cdef class JointProblem(Problem):
             # As good as adding each cost to the tags that lack the part.
             for k in range(part_offsets[gold[position]], part_offsets[gold[position] + 1]):
                 scores[parts[k]] -= loss_scale * self.costs[parts[k]]
-            self.search.choose(position, self.scorer.sum_parts(&w[0]), gold[position])
+            scores = self.scorer.sum_parts(&w[0])
+            self.search.choose(position, scores, gold[position], self.search.margin)
         cdef const int32_t* path = self.search.finish(&w[0])
         record.size, record.loss = 0, 0
         for position in range(length):
@@ -408,6 +413,9 @@ cdef class JointProblem(Problem):
         cdef const float* scores
         cdef Py_ssize_t position
         cdef double loss = 0
+        # Training pushes rivals just past any fixed margin, and their loss would go unseen.
+        cdef double floor = floor_for(leeway, length)
+        cdef float margin = max(self.search.margin, min(-log(floor), WIDEST_NATS))
         if record is not None:
             record.loss = 0
         self.scorer.dense.fetch_items(start, start + length)
@@ -416,7 +424,7 @@ cdef class JointProblem(Problem):
             if position + 1 < length:
                 self.scorer.fetch_rows(start + position + 1, &w[0])
             scores = self.search.score(start + position, &w[0], NULL)
-            self.search.choose(position, scores, gold[position])
+            self.search.choose(position, scores, gold[position], margin)
             loss += self.log_loss.infer_alone(
                 position, scores, gold[position], &w[0], leeway, record
             )

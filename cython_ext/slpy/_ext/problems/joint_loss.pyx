@@ -3,8 +3,8 @@
 A token's candidates are chosen by its own scores, which must therefore be good without the
 transitions. So the loss of each token alone, among all tags, is added to the chain's.
 
-The candidates change with the weights, so no bound is exact here. Unlikely parts are just dropped,
-and the entropy is whatever makes the plane touch the loss.
+The candidates change with the weights, so no bound is exact here. Unlikely parts are dropped, and the
+plane lies below the loss by their probability: it lacks their slope, so it must not touch.
 """
 
 cimport cython
@@ -54,6 +54,8 @@ cdef class JointLoss:
             if fabs(value) > floor:
                 add_weight(record, biases + tag, value)
                 record.loss += value * w[biases + tag]
+            elif tag != gold:
+                record.loss += value
         for k in range(self.part_values.shape[0]):
             if fabs(values[k]) > floor:
                 add_part(record, position * self.stride + self.n_tags + k, values[k])
@@ -100,6 +102,8 @@ cdef class JointLoss:
             if marginals[k] >= floor:
                 add_part(record, position * self.stride + own.labels[k], marginals[k])
                 record.loss += marginals[k] * (scores[0] - scores[k])
+            else:
+                record.loss -= marginals[k]
         return 0
 
     cdef int _list_steps(
