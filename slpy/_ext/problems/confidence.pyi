@@ -15,4 +15,5 @@ def assess_sentences(
     fixed: Ids | None,
     span_sums: SpanSums | None,
     marginals: Doubles | None,
+    has_few_rivals: bool,
 ) -> tuple[Ids, Doubles, Doubles]: ...

@@ -58,6 +58,8 @@ class Chain:
     scheme: str | None = None
     # [column]
     calibrations: tuple[Calibration, ...] = (Calibration(),)
+    # Whether only a token's best few labels share its probability.
+    has_few_rivals: bool = False
 
     @classmethod
     def empty(cls) -> Self:
@@ -172,7 +174,7 @@ class Chain:
 
     def state(self) -> State:
         weights = {"emissions": self.emissions.state(), "transitions": self.transitions.state()}
-        calibration = self.calibrations[0].state()
+        calibration = self.calibrations[0].state() | {"has_few_rivals": self.has_few_rivals}
         return {"labels": self.labels, "scheme": self.scheme, "calibration": calibration, **weights}
 
     @classmethod
@@ -182,7 +184,8 @@ class Chain:
         emissions = Weights.from_state(state["emissions"], n_features, len(labels), n_dense)
         transitions = stored_transitions(state["transitions"], len(labels))
         calibration = Calibration.from_state(state["calibration"])
-        return cls(labels, emissions, transitions, state["scheme"], (calibration,))
+        has_few_rivals = state["calibration"]["has_few_rivals"] is True
+        return cls(labels, emissions, transitions, state["scheme"], (calibration,), has_few_rivals)
 
     def _assess(
         self,
@@ -196,8 +199,9 @@ class Chain:
         chain.set_transitions(self.transitions.values, scale)
         flat = None if fixed is None else fixed.reshape(-1)
         span_sums = SpanSums(*self._span_tables) if self._span_tables else None
+        sentences = emissions, self.w, offsets
         labels, of_labels, of_spans = assess_sentences(
-            emissions, self.w, offsets, self.decoder(), chain, flat, span_sums, marginals
+            *sentences, self.decoder(), chain, flat, span_sums, marginals, self.has_few_rivals
         )
         return Assessment(labels[:, None], [of_labels], of_spans if span_sums else None)
 

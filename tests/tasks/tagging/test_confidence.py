@@ -91,6 +91,22 @@ def test_marginals_and_confidences_agree_and_change_no_answer(train, held_out, t
         assert auc(sure.confidences[name], is_right) > 0.7
 
 
+@pytest.mark.filterwarnings("ignore:.*different labels")
+def test_a_crowd_of_labels_takes_no_share(tmp_path):
+    """A word has one of two labels, out of 300."""
+    rng = np.random.default_rng(0)
+    words = rng.integers(0, 150, (1200, 5))
+    X, y = words.astype(str).tolist(), (2 * words + (rng.random(words.shape) < 0.05)).tolist()
+    tagger = slpy.Tagger().fit(X[:1000], y[:1000])
+    tagger.save(tmp_path / "model")
+    rows = [row for s in slpy.load(tmp_path / "model").predict_marginals(X[1000:]) for row in s]
+    answers = np.ravel(tagger.predict(X[1000:]))
+    sure = np.array(list(map(dict.get, rows, answers)))
+    assert max(np.count_nonzero([*row.values()]) for row in rows) == 7
+    assert [sum(row.values()) for row in rows] == pytest.approx([1] * len(rows))
+    assert calibration_error(sure, answers == np.ravel(y[1000:])) < 0.06
+
+
 def test_the_size_of_the_scores_makes_no_difference():
     X, y = [["a", "b"], ["b", "c"], ["c", "a"]], [[1, 2], [2, 3], [3, 1]]
     taggers = (slpy.Tagger(solver="perceptron", learning_rate=r).fit(X, y) for r in (2**10, 2**20))

@@ -1,9 +1,11 @@
 """Prediction with a chain that also says how probable each label is, and each whole span."""
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t
 from libc.string cimport memcpy
 
+from slpy._ext.decode.candidate_viterbi cimport MOST_CANDIDATES, Candidates, add_best
 from slpy._ext.decode.forward_backward cimport ForwardBackward
 from slpy._ext.decode.viterbi cimport Viterbi
 from slpy._ext.features.emission cimport Emissions
@@ -87,6 +89,21 @@ cdef class SpanSums:
         return total
 
 
+cdef void keep_rivals(float* scores, int32_t answer, const uint16_t[::1] labels) noexcept nogil:
+    """Rule out all but the answer and the few best other labels."""
+    cdef Candidates kept
+    cdef float[MOST_CANDIDATES] own
+    cdef Py_ssize_t k
+    kept.count, kept.labels[0] = 1, answer
+    add_best(&kept, scores, &labels[0], labels.shape[0])
+    for k in range(kept.count):
+        own[k] = scores[kept.labels[k]]
+    for k in range(labels.shape[0]):
+        scores[k] = -INFINITY
+    for k in range(kept.count):
+        scores[kept.labels[k]] = own[k]
+
+
 def assess_sentences(
     Emissions emissions,
     const float[::1] w,
@@ -96,17 +113,20 @@ def assess_sentences(
     const int32_t[::1] fixed,
     SpanSums span_sums,
     double[:, ::1] marginals,
+    bint has_few_rivals,
 ):
     """[token]: the labels of `label_sentences`, their probabilities, and those of their spans.
 
     Outside a span, or with no `span_sums`, the last is the label's own. Unless it is None,
-    `marginals` is filled with every label's, [token, label].
+    `marginals` is filled with every label's, [token, label]. With `has_few_rivals`, only a
+    token's best few labels have any.
     """
     cdef Py_ssize_t sentence, start, stop, token, size = emissions.n_items
     result = np.empty(size, np.int32), np.empty(size), np.empty(size)
     cdef int32_t[::1] labels = result[0]
     cdef double[::1] of_labels = result[1], of_spans = result[2]
     cdef const int32_t* given = &fixed[0] if fixed is not None and fixed.shape[0] else NULL
+    cdef const uint16_t[::1] every_label = np.arange(chain.n_labels, dtype=np.uint16)
     cdef const double* row
     with nogil:
         for sentence in range(offsets.shape[0] - 1):
@@ -114,6 +134,8 @@ def assess_sentences(
             score_sentence(emissions, &w[0], start, stop, viterbi, given)
             memcpy(chain.lattice(stop - start), viterbi.scores, 4 * (stop - start) * chain.width)
             viterbi.search()
+            for token in range(stop - start if has_few_rivals else 0):
+                keep_rivals(chain.scores + token * chain.width, viterbi.path[token], every_label)
             chain.run()
             for token in range(start, stop):
                 row = chain.marginals + (token - start) * chain.width
