@@ -3,8 +3,8 @@
 A token's candidates are chosen by its own scores, which must therefore be good without the
 transitions. So the loss of each token alone, among all tags, is added to the chain's.
 
-The candidates change with the weights, so no bound is exact here. Unlikely parts are dropped, and the
-plane lies below the loss by their probability: it lacks their slope, so it must not touch.
+The candidates change with the weights, so no bound is exact here. Unlikely parts are dropped, and
+the plane lies below the loss by their probability: it lacks their slope, so it must not touch.
 """
 
 cimport cython
