@@ -37,8 +37,7 @@ def _version_1_to_2(state: dict[str, Any]) -> None:
         is_svm = not any("perceptron" in report["solver"] for report in state["training"])
         for chain in model["chains"]:
             scale = 3.0 if chain["scheme"] else 5.5
-            scale = scale if is_svm else scale / 3
-            chain["calibration"] = {"scale": scale, "has_few_rivals": False}
+            chain["calibration"] = {"scale": scale if is_svm else scale / 3}
     if state["task"] in ("pos", "seq", "multiclass"):
         model["dense"] = None
     if window := model.get("window"):

@@ -184,7 +184,7 @@ class Chain:
         emissions = Weights.from_state(state["emissions"], n_features, len(labels), n_dense)
         transitions = stored_transitions(state["transitions"], len(labels))
         calibration = Calibration.from_state(state["calibration"])
-        has_few_rivals = state["calibration"]["has_few_rivals"] is True
+        has_few_rivals = state["calibration"].get("has_few_rivals") is True
         return cls(labels, emissions, transitions, state["scheme"], (calibration,), has_few_rivals)
 
     def _assess(
