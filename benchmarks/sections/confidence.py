@@ -10,10 +10,10 @@ from benchmarks import inputs
 from benchmarks import targets as t
 from benchmarks.bench import DEP, POS, SEQ, Bench, Model, Tool
 from benchmarks.models import parser, parsing_treebank, tagger
+from benchmarks.reliability import auc, calibration_error
 from benchmarks.tables import Table
 from benchmarks.targets import PERCENT, Beside, Row, Target
 from slpy.data.column import BLANK, Column
-from slpy.tasks.reliability import auc, calibration_error
 
 SHARE = t.Unit("{:.3f}", "lead")
 _WHOLE, _PARTIAL, _SHARE_KEPT = 200, 300, 0.3

@@ -10,9 +10,9 @@ from benchmarks import targets as t
 from benchmarks.bench import SEQ, Bench, peer
 from benchmarks.peers.crfsuite_features import tutorial_features
 from benchmarks.peers.crfsuite_files import columns
+from benchmarks.reliability import calibration_error
 from benchmarks.tables import Table
 from benchmarks.targets import COST, MB, PERCENT, SECONDS, Beside, Row
-from slpy.tasks.reliability import calibration_error
 
 _CRF = "--solver", "crf"
 

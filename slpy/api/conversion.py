@@ -6,11 +6,11 @@ from functools import partial
 
 from slpy.api.corpora import Paths, listed, read_options
 from slpy.api.streaming import Piece, Writer, Written, pieces, rendered, write_all
-from slpy.api.tokenising import tokenised
 from slpy.base.messages import note
 from slpy.base.paths import FilePath
 from slpy.io.reading import stream_all
 from slpy.parallel.executor import Executor
+from slpy.tasks.base import tokenised
 
 
 def convert(

@@ -7,7 +7,7 @@ from slpy.base.paths import is_path
 from slpy.base.wording import flag
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import Unit
-from slpy.tasks.base import Model
+from slpy.tasks.base import Model, tokenised
 from slpy.tasks.stored import load_model
 
 
@@ -24,17 +24,6 @@ def tokeniser_model(tokenizer: Any) -> Model[Any] | None:
             f"{flag('tokenizer')} must be a trained Tokenizer, a Pipeline with one, or its file"
         )
     return found
-
-
-def tokenised(corpus: Corpus, tokeniser: Model[Any] | None = None) -> Corpus:
-    """Raw text as sentences, by Unicode's rules if there is no tokeniser."""
-    if corpus.unit is not Unit.TEXT:
-        return corpus
-    if tokeniser is not None:
-        return tokeniser.annotate(corpus)
-    from slpy.data import unicode_rules
-
-    return unicode_rules.tokenised(corpus)
 
 
 def input_for(model: Model[Any], corpus: Corpus, tokeniser: Model[Any] | None) -> Corpus:

@@ -4,7 +4,7 @@ Files name their columns in several ways. This is the one place that translates,
 ever sees its own inputs, under the names that they had in training.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -14,7 +14,7 @@ from slpy.base.errors import DataError, UsageError
 from slpy.base.printable import quote
 from slpy.base.state import State, require, stored_strings
 from slpy.base.wording import either, flag
-from slpy.data.column import BLANK, Column
+from slpy.data.column import Column
 from slpy.data.corpus import Corpus
 from slpy.data.embeddings import EmbeddingSource, Encoder
 from slpy.data.kinds import CONLLU_COLUMNS, TAG_COLUMNS, Naming, Unit
@@ -184,25 +184,6 @@ def tag_columns(corpus: Corpus) -> list[str]:
     return [name for name in corpus.columns if name in TAG_COLUMNS or name not in CONLLU_COLUMNS]
 
 
-def match_labels(
-    columns: Mapping[str, Column], known: Mapping[str, Collection[str]], by_name: bool
-) -> dict[str, str]:
-    """Which of the `known` sets of labels each column holds. No set is taken twice.
-
-    Outside CoNLL-U a name such as `xpos` does not say what tags a column holds, but the tags do.
-    """
-    found = {name: name for name in columns if name in known and (by_name or name.isdigit())}
-    fits = {
-        (name, other): (_known_share(column, labels), name == other)
-        for name, column in ({} if by_name else columns).items()
-        for other, labels in known.items()
-    }
-    for name, other in sorted(fits, key=fits.__getitem__, reverse=True):
-        if name not in found and other not in found.values():
-            found[name] = other
-    return {name: found[name] for name in columns if name in found}
-
-
 def as_unit(corpus: Corpus, unit: Unit) -> Corpus:
     """Vectors with a `qid` may be read before it is known what the groups stand for."""
     if corpus.unit is unit or (unit is Unit.TEXT and corpus.unit is Unit.SENTENCE and corpus.words):
@@ -260,8 +241,3 @@ def no_such_column(corpus: Corpus, name: str, role: str) -> DataError:
 def spoken(name: str) -> str:
     """A column of sentences, as a message names it."""
     return f"column {name}" if name not in CONLLU_COLUMNS else name.upper()
-
-
-def _known_share(column: Column, labels: Collection[str]) -> float:
-    is_known = column.matches((set(labels) - {BLANK}).__contains__)
-    return float(is_known.mean()) if len(is_known) else 0.0

@@ -23,6 +23,8 @@ _SAMPLE = 2**15
 MOST_FEATURES = 1024
 # Added to each direction's variance, where the mean is 1, so that noise is not blown up.
 SHRINKAGE = 0.5
+# The squared length of a token's or example's dense features, over that of its sparse ones.
+DENSE_SHARE = 0.5
 # In standard deviations. A dimension that hardly varied in training must not swamp the others.
 _FARTHEST = 50
 

@@ -14,9 +14,7 @@ from slpy._ext.problems.problem import Problem
 from slpy.base.arrays import Doubles, Floats
 from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import warn
-from slpy.learn.reports import Observer as Observer
-from slpy.learn.reports import PassReport, ProblemReport, plain
-from slpy.learn.reports import Report as Report
+from slpy.learn.reports import Observer, PassReport, ProblemReport, Report, plain
 from slpy.learn.settings import SGD_RATE, SOLVERS, Defaults, MeanC, Settings
 from slpy.learn.side_by_side import SideBySide
 from slpy.learn.solvers.base import Objectives, Setup, Solver

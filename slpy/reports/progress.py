@@ -17,8 +17,8 @@ from slpy.base.wording import counted
 from slpy.io.output import unwritable
 from slpy.io.output_kinds import LOG
 from slpy.io.overwriting import check_output
+from slpy.learn.reports import Observer, Report
 from slpy.learn.solvers.base import Objectives
-from slpy.learn.trainer import Observer, Report
 from slpy.parallel.workers import STOP_SIGNALS
 from slpy.reports.tables import score_text
 

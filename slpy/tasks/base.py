@@ -12,7 +12,7 @@ from slpy.data.column import Column
 from slpy.data.confidence import Confidences
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.diagnostics.inputs import warn_of_untagged
-from slpy.data.kinds import PREDICTED, Naming
+from slpy.data.kinds import PREDICTED, Naming, Unit
 from slpy.data.schema import Schema, as_unit
 from slpy.learn.trainer import Trainer
 from slpy.tasks.embedding import embedded, encoding_with, locate_encoder
@@ -152,3 +152,14 @@ def with_answers(
 def answers_format(task: TaskEntry, corpus: Corpus) -> str:
     """The format in which the task answers input like this."""
     return task.outputs.get(corpus.format, corpus.origin.output_format)
+
+
+def tokenised(corpus: Corpus, tokeniser: Model[Any] | None = None) -> Corpus:
+    """Raw text as sentences, by Unicode's rules if there is no tokeniser."""
+    if corpus.unit is not Unit.TEXT:
+        return corpus
+    if tokeniser is not None:
+        return tokeniser.annotate(corpus)
+    from slpy.data import unicode_rules
+
+    return unicode_rules.tokenised(corpus)

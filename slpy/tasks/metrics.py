@@ -15,6 +15,7 @@ _UNIVERSAL_FEATURES = frozenset(
     "Abbr Animacy Aspect Case Definite Degree Evident Foreign Gender Mood Number NumType Person"  # noqa: SIM905
     " Polarity Polite Poss PronType Reflex Tense VerbForm Voice".split()
 )
+CONFUSIONS_SHOWN = 10
 # The scores that are no share of a whole.
 _AMOUNTS = ("mean_cost", "score")
 

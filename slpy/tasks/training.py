@@ -8,8 +8,9 @@ from slpy.base.messages import silenced
 from slpy.base.wording import flag
 from slpy.data.schema import as_unit
 from slpy.io.output import is_stream
+from slpy.learn.reports import Observer
 from slpy.learn.settings import Settings
-from slpy.learn.trainer import Observer, Trainer
+from slpy.learn.trainer import Trainer
 from slpy.tasks.base import Model, TrainingData
 from slpy.tasks.options import EncoderOptions, Options
 from slpy.tasks.registry import TaskEntry

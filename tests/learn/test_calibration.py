@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from benchmarks.reliability import auc, calibration_error
 from slpy.learn.calibration import Calibration, top_margins
-from slpy.tasks.reliability import auc, calibration_error
 
 
 def test_a_fit_finds_the_scale_that_drew_the_labels():

@@ -9,8 +9,9 @@ import pytest
 import slpy
 from slpy._ext.problems.relations import RelationProblem
 from slpy.base.messages import warn
+from slpy.learn.reports import Observer
 from slpy.learn.settings import Defaults, Settings
-from slpy.learn.trainer import Observer, Trainer
+from slpy.learn.trainer import Trainer
 
 
 def learn(name, trainer, epochs=3):

@@ -1,6 +1,5 @@
 """Cost-sensitive classification from Python."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from numbers import Real
@@ -13,13 +12,13 @@ from slpy.api.estimators.built_in import BuiltIn
 from slpy.api.estimators.class_labels import Spelling, array_of, common_type
 from slpy.base.arrays import Doubles, Floats
 from slpy.base.errors import DataError, UsageError
-from slpy.base.paths import FilePath
+from slpy.base.paths import FilePath, is_path
 from slpy.data.corpus import Corpus
 from slpy.data.from_python.arguments import (
     as_corpus,
     check_same_length,
-    checked_pair,
     checked_weights,
+    dev_corpus,
 )
 from slpy.data.from_python.examples import example_corpus
 from slpy.data.kinds import LABEL, Naming
@@ -190,11 +189,8 @@ class Classifier(BuiltIn[ClassifierModel]):
 
         is_table = bool(self.use or self.categories)
         corpus = labelled(init._inputs(X) if init else example_corpus(X, is_table), y)
-        held_out = as_corpus(dev)
-        if dev is not None and held_out is None:
-            held_out = labelled(
-                example_corpus(checked_pair(dev)[0], corpus.naming is Naming.HEADER), dev[1]
-            )
+        has_header = corpus.naming is Naming.HEADER
+        held_out = dev_corpus(dev, lambda X, y: labelled(example_corpus(X, has_header), y))
         return TrainingData(corpus, held_out, checked_weights(sample_weight, corpus.n_rows))
 
     def _training_options(self, task: TaskEntry) -> dict[str, Any]:
@@ -213,7 +209,7 @@ class Classifier(BuiltIn[ClassifierModel]):
         return order
 
     def _costs(self) -> FilePath | Pairs | None:
-        if self.costs is None or isinstance(self.costs, str | os.PathLike):
+        if self.costs is None or is_path(self.costs):
             return self.costs
         if not isinstance(self.costs, Mapping):
             raise UsageError("costs must be a dict, {(gold, predicted): cost}, or a file's path")

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from slpy.api.estimators.built_in import BuiltIn
+from slpy.api.estimators.built_in import BuiltIn, by_sentence
 from slpy.base.errors import DataError, UsageError
 from slpy.base.paths import FilePath
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
-from slpy.data.from_python.arguments import as_corpus, checked_pair, checked_weights
+from slpy.data.from_python.arguments import (
+    as_corpus,
+    checked_weights,
+    dev_corpus,
+    refuse_labels,
+)
 from slpy.data.from_python.sentences import (
     Sentences,
     are_conllu,
@@ -24,7 +27,7 @@ from slpy.data.from_python.sentences import (
 )
 from slpy.data.from_python.token_embeddings import split_embeddings
 from slpy.data.kinds import LABEL, Naming
-from slpy.data.schema import match_labels
+from slpy.data.labels import match_labels
 from slpy.data.spans import mark_spans
 from slpy.data.unknown_tags import UNKNOWN
 from slpy.tasks.base import Candidate, TrainingData
@@ -129,7 +132,7 @@ class Tagger(BuiltIn[TaggerModel]):
         names, found = self._model.marginals(corpus, options)
         labels: list[Any] = list(map(int, names)) if self._model.has_integer_labels else names
         rows = (dict(zip(labels, row.tolist(), strict=True)) for row in found)
-        return [list(islice(rows, len(sentence))) for sentence in sentences]
+        return by_sentence(rows, sentences)
 
     def _with_kept_labels(
         self, X: Any, target: str, keep_labels: bool | Sentences
@@ -140,7 +143,7 @@ class Tagger(BuiltIn[TaggerModel]):
         if isinstance(keep_labels, bool):
             return sentences, corpus
         kept = label_column(sentences, keep_labels)
-        none = Column(np.zeros_like(kept.ids), [UNKNOWN])
+        none = Column.repeat(UNKNOWN, len(kept.ids))
         others = {name: none for name in self._model.schema.targets if name in corpus.columns}
         kept = kept.put(kept.matches(BLANK.__eq__), UNKNOWN)
         return sentences, corpus.with_columns({**others, target: kept})
@@ -160,12 +163,13 @@ class Tagger(BuiltIn[TaggerModel]):
         if nbest is not None:
             lists = iter(self._nbest(corpus, nbest, target=name, keep_labels=kept))
             return [next(lists) if len(s) else [Candidate([], 0.0)] for s in sentences]
-        tags = iter(model.predict(corpus, TaggerOptions(keep_labels=kept))[name].cells())
-        return [list(islice(tags, len(sentence))) for sentence in sentences]
+        tags = model.predict(corpus, TaggerOptions(keep_labels=kept))[name]
+        return by_sentence(tags.cells(), sentences)
 
     def score(self, X: Corpus | Sentences, y: Sentences | None = None) -> float:
         """The share of tokens whose label is right."""
-        if y is None and (corpus := as_corpus(X)) is not None:
+        if (corpus := as_corpus(X)) is not None:
+            refuse_labels(y)
             return float(self._evaluate(corpus)["accuracy"])
         sentences = token_lists(X)
         tags = label_column(sentences, y)  # type: ignore[arg-type]
@@ -217,11 +221,12 @@ class Tagger(BuiltIn[TaggerModel]):
             inputs, target = init._model.schema.inputs, init._target_for(tags)
         else:
             inputs, target = self._column_names(split_embeddings(sentences)[0], tags.strings)
-        held_out = as_corpus(dev)
-        if dev is not None and held_out is None:
-            dev_sentences = token_lists(checked_pair(dev)[0])
-            dev_tags = label_column(dev_sentences, dev[1])
-            held_out = token_corpus(dev_sentences, inputs).with_columns({target: dev_tags})
+
+        def as_gold(X: Any, y: Any) -> Corpus:
+            labels = label_column(lists := token_lists(X), y)
+            return token_corpus(lists, inputs).with_columns({target: labels})
+
+        held_out = dev_corpus(dev, as_gold)
         corpus = token_corpus(sentences, inputs).with_columns({target: tags})
         kept = None if weights is None else weights[list(map(bool, sentences))]
         return TrainingData(corpus, held_out, kept)

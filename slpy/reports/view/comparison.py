@@ -13,7 +13,7 @@ from slpy.data.alignment import NONE, ROOT, Alignment
 from slpy.data.column import BLANK, Column
 from slpy.data.diagnostics.labels import are_alien
 from slpy.data.kinds import Naming
-from slpy.data.schema import match_labels
+from slpy.data.labels import match_labels
 from slpy.reports.view.annotation import (
     AnnotatedCorpus,
     RowSpan,

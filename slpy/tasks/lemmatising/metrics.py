@@ -13,9 +13,8 @@ from slpy.data.corpus import Corpus
 from slpy.data.diagnostics.predictions import check_aligned, warn_if_tags_copied
 from slpy.reports.tables import percent, table
 from slpy.tasks.lemmatising.options import LemmatizerOptions
-from slpy.tasks.metrics import Evaluation, Ratio, confusions
+from slpy.tasks.metrics import CONFUSIONS_SHOWN, Evaluation, Ratio, confusions
 
-_CONFUSIONS_SHOWN = 10
 # With a larger share of gold lemmas missing, the score misleads.
 _FEW_MISSING = 0.02
 
@@ -59,7 +58,7 @@ def score_lemmas(
     names = {"lemmas": "lemmas", "unseen_lemmas": "of unseen words"}
     counts = {"words": gold.n_rows, "sentences": gold.n_groups}
     text = table([], [*((names[n], percent(x)) for n, x in figures.items()), *counts.items()])
-    commonest = confusions(expected.take(~right), found.take(~right))[:_CONFUSIONS_SHOWN]
+    commonest = confusions(expected.take(~right), found.take(~right))[:CONFUSIONS_SHOWN]
     if commonest:
         text += "\n\n" + table(["gold lemma", "predicted", "count"], commonest, 2)
     return Evaluation(figures | counts, text, {"lemmas": accuracy})

@@ -7,7 +7,7 @@ import numpy as np
 from slpy._ext.features.rows import count_features
 from slpy._ext.problems.classes import ClassProblem
 from slpy.base.arrays import Doubles, Floats, Ids
-from slpy.base.messages import listening
+from slpy.base.messages import silenced
 from slpy.data.corpus import Corpus
 from slpy.data.diagnostics.inputs import warn_of_new_features
 from slpy.features.layout import Layout, rarity
@@ -87,7 +87,7 @@ class Learner:
             return scorer.scores_of(held_out)
 
         weights = np.ones(len(self.gold)) if weights is None else weights
-        with listening(lambda message: None):  # the real training has said it all
+        with silenced():
             scores, rows = held_out_scores(score, weights, len(model.labels), settings.seed)
         return fitted(scores, self.gold[rows], self.is_log_loss, weights[rows])
 

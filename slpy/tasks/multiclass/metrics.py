@@ -16,13 +16,11 @@ from slpy.data.schema import no_such_column
 from slpy.io.formats.fasttext import PREFIX
 from slpy.io.formats.formulas import from_text_cell
 from slpy.reports.tables import percent, precision_recall_table, table
-from slpy.tasks.metrics import Evaluation, Ratio, confusions, precision_recall
+from slpy.tasks.metrics import CONFUSIONS_SHOWN, Evaluation, Ratio, confusions, precision_recall
 from slpy.tasks.multiclass.columns import choose_target, gold_labels, labelled_rows
 from slpy.tasks.multiclass.costs import Charges, Costs
 from slpy.tasks.multiclass.labels import label_order
 from slpy.tasks.multiclass.options import ClassifierOptions
-
-_SHOWN_CONFUSIONS = 10
 
 
 def score_labels(gold: Column, predicted: Column, costs: Costs) -> Evaluation:
@@ -119,7 +117,7 @@ def _costliest(
         {"gold": right, "predicted": wrong, "count": count, "cost": count * cost}
         for (right, wrong, count), cost in zip(found, charges(golds, answers).tolist(), strict=True)
     ]
-    return sorted(rows, key=lambda row: -row["cost"])[:_SHOWN_CONFUSIONS]
+    return sorted(rows, key=lambda row: -row["cost"])[:CONFUSIONS_SHOWN]
 
 
 def _text(values: dict[str, Any]) -> str:

@@ -177,10 +177,8 @@ class ClassifierModel(Model[ClassifierOptions]):
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        schema, labels = (
-            Schema.from_state(state["schema"], Unit.EXAMPLE),
-            stored_strings(state["labels"]),
-        )
+        schema = Schema.from_state(state["schema"], Unit.EXAMPLE)
+        labels = stored_strings(state["labels"])
         features = input_from_state(state["input"], schema.inputs)
         biases = stored_array(state["biases"], np.float32, (len(labels),))
         require(len(set(labels)) == len(labels) and np.isfinite(biases).all())

@@ -17,7 +17,7 @@ from slpy.data.diagnostics.leaks import refuse_leaks, refuse_numeric_leaks
 from slpy.data.kinds import LABEL, Naming, Unit
 from slpy.data.labels import respelled
 from slpy.data.schema import Schema
-from slpy.features.dense import DenseFeatures, with_dense
+from slpy.features.dense import DENSE_SHARE, DenseFeatures, with_dense
 from slpy.features.lexicon_counts import LexiconCounts
 from slpy.features.weights import Items, Weights
 from slpy.learn.objectives import LOG_LOSS
@@ -34,8 +34,6 @@ from slpy.tasks.multiclass.model import ClassifierModel
 from slpy.tasks.multiclass.options import ClassifierOptions
 
 _MOST_NAMED = 50
-# The squared length of an example's dense features, over that of its sparse ones.
-DENSE_SHARE = 0.5
 
 
 def train(

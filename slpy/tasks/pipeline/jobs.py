@@ -6,7 +6,8 @@ from typing import Any
 from slpy.data.column import Column
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.folds import Folds
-from slpy.learn.trainer import Observer, Report, Trainer
+from slpy.learn.reports import Observer, Report
+from slpy.learn.trainer import Trainer
 from slpy.tasks.base import Model, TrainingData
 from slpy.tasks.options import Options
 from slpy.tasks.registry import TASKS

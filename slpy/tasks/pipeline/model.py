@@ -8,7 +8,7 @@ from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import Naming, Unit
 from slpy.data.passages import as_text
 from slpy.data.schema import Schema
-from slpy.tasks.base import Model, with_answers
+from slpy.tasks.base import Model, tokenised, with_answers
 from slpy.tasks.metrics import Evaluation
 from slpy.tasks.options import Options
 from slpy.tasks.pipeline.options import STAGES, TARGETS, OwnOptions
@@ -34,7 +34,7 @@ class PipelineModel(Model[OwnOptions]):
     def annotate(self, corpus: Corpus, options: OwnOptions | None = None) -> Corpus:
         options = options or self.default_options
         if corpus.unit is Unit.TEXT:
-            corpus = self._tokenised(corpus)
+            corpus = tokenised(corpus, self.stages.get("tok"))
         elif not self.keeps_annotation(options):
             corpus = corpus.cleared()
         for stage in self._annotators:
@@ -91,13 +91,6 @@ class PipelineModel(Model[OwnOptions]):
             known.update(stage.answer_names)
         require(known <= {"form", *TARGETS, "deprel"})
         return model
-
-    def _tokenised(self, text: Corpus) -> Corpus:
-        if "tok" in self.stages:
-            return self.stages["tok"].annotate(text)
-        from slpy.data import unicode_rules
-
-        return unicode_rules.tokenised(text)
 
 
 MODEL = PipelineModel

@@ -20,7 +20,7 @@ from slpy.tasks.pipeline.columns import as_treebank, choose_targets, parser_inpu
 from slpy.tasks.pipeline.jobs import Jackknife, Stage
 from slpy.tasks.pipeline.model import PipelineModel
 from slpy.tasks.pipeline.options import OwnOptions
-from slpy.tasks.tokenising.treebank import Treebank
+from slpy.tasks.tokenising.treebank import GoldText
 from slpy.tasks.training import check_rereadable
 
 FOLDS = 3
@@ -93,7 +93,7 @@ def _stages(
     """Those that the treebank can teach, in order. One that goes on from `old` keeps its inputs."""
     chosen: dict[str, dict[str, Any]] = {}
     tags, use = [n for n in targets if n in TAG_COLUMNS], parser_inputs(options.use, targets)
-    if Treebank.of(corpus).shows_tokens:
+    if GoldText.of(corpus).shows_tokens:
         chosen["tok"] = {}
     elif not targets:
         raise DataError(f"{corpus.start}: there are no tags, lemmas, trees or SpaceAfter to learn")

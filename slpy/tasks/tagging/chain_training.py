@@ -15,7 +15,7 @@ from slpy.tasks.tagging.chain import Chain, transition_cells
 
 # Among very many labels, one that was followed by this share of them may be followed by any.
 FULL_TRANSITION_SHARE = 1 / 8
-# Among more labels, small weights matter: without them, Latin FEATS lost a point on its dev file.
+# Among more labels, small weights matter, so none is dropped.
 COMPACTED_LABELS = 512
 
 

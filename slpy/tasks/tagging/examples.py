@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from slpy.base.arrays import Doubles, Mask, Offsets, run_members
+from slpy.base.arrays import Doubles, Mask, Offsets, run_members, runs_of
 from slpy.data.column import Column
 from slpy.data.unknown_tags import is_known
 from slpy.features.weights import Items
@@ -52,7 +52,7 @@ class Examples:
         return self._take(rows, np.append(offsets[offsets < len(rows)], len(rows)))
 
     def _take(self, rows: Offsets, offsets: Offsets) -> Self:
-        owners = np.searchsorted(self.offsets, rows[offsets[:-1]], side="right") - 1
+        owners = runs_of(self.offsets, rows[offsets[:-1]])
         return type(self)(
             offsets,
             self.items.take(rows),

@@ -15,12 +15,13 @@ from slpy.data.corpus import Answers, Corpus
 from slpy.data.diagnostics.labels import SAME_SETS, are_alien, warn_of_strays
 from slpy.data.diagnostics.predictions import check_aligned, warn_if_tags_copied
 from slpy.data.kinds import TAG_COLUMNS, Naming
-from slpy.data.labels import respelled
-from slpy.data.schema import match_labels, tag_columns, with_words
+from slpy.data.labels import match_labels, respelled
+from slpy.data.schema import tag_columns, with_words
 from slpy.data.spans import SpanLabels, mark_spans
 from slpy.data.unknown_tags import is_known, known_part, with_unknowns
 from slpy.reports.tables import percent, precision_recall_table, table
 from slpy.tasks.metrics import (
+    CONFUSIONS_SHOWN,
     Evaluation,
     Ratio,
     confusions,
@@ -30,8 +31,6 @@ from slpy.tasks.metrics import (
 )
 from slpy.tasks.tagging.columns import choose_targets
 from slpy.tasks.tagging.options import TaggerOptions
-
-_CONFUSIONS_SHOWN = 10
 
 # For each gold column, its labels and the answers.
 Pairs = Mapping[str, tuple[Column, Column]]
@@ -189,7 +188,7 @@ def _score_target(
     if mark_spans(gold.strings, gold.ids) or (gold.strings == ["O"] and name not in TAG_COLUMNS):
         spans = _score_spans(whole[0].compact(), whole[1], offsets, strict)
         values, ratios, sections = values | spans.figures, spans.ratios | ratios, [spans.text]
-    commonest = confusions(gold, predicted)[:_CONFUSIONS_SHOWN]
+    commonest = confusions(gold, predicted)[:CONFUSIONS_SHOWN]
     keys = ("gold", "predicted", "count")
     values["confusions"] = [dict(zip(keys, row, strict=True)) for row in commonest]
     if commonest:

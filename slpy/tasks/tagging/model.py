@@ -16,8 +16,9 @@ from slpy.data.column import Column
 from slpy.data.confidence import Confidences
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import LABEL, Unit
+from slpy.data.labels import match_labels
 from slpy.data.misc import column_name
-from slpy.data.schema import Schema, match_labels
+from slpy.data.schema import Schema
 from slpy.data.unknown_tags import with_unknowns
 from slpy.features.dense import DenseFeatures, with_dense
 from slpy.features.named import NamedFeatures

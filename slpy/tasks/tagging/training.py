@@ -19,10 +19,10 @@ from slpy.data.diagnostics.labels import (
 )
 from slpy.data.diagnostics.leaks import refuse_leaks
 from slpy.data.kinds import Naming, Unit
-from slpy.data.labels import respelled
-from slpy.data.schema import Schema, match_labels
+from slpy.data.labels import match_labels, respelled
+from slpy.data.schema import Schema
 from slpy.data.unknown_tags import UNKNOWN, known_part, with_unknowns
-from slpy.features.dense import DenseFeatures, with_dense
+from slpy.features.dense import DENSE_SHARE, DenseFeatures, with_dense
 from slpy.features.lexicon import given_lexicons
 from slpy.features.named import NamedFeatures
 from slpy.features.template_file import read_templates
@@ -42,9 +42,6 @@ from slpy.tasks.tagging.tag_set import FEATS
 
 # With fewer tokens than this for each distinct word, a context that was seen once misleads.
 _TOKENS_PER_WORD = 8
-
-# The squared length of a token's dense features, over that of its sparse ones.
-DENSE_SHARE = 0.5
 
 
 def train(

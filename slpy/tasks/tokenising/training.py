@@ -6,20 +6,20 @@ from slpy.learn.trainer import Trainer
 from slpy.tasks.base import TrainingData
 from slpy.tasks.tokenising.model import TokeniserModel
 from slpy.tasks.tokenising.options import TokeniserOptions
-from slpy.tasks.tokenising.treebank import Treebank
+from slpy.tasks.tokenising.treebank import GoldText
 
 
 def train(
     data: TrainingData, trainer: Trainer, options: TokeniserOptions, init: TokeniserModel | None
 ) -> TokeniserModel:
     start = init or TokeniserModel.untrained()
-    gold = Treebank.of(data.corpus, data.example_weights).as_written(data.corpus.name)
+    gold = GoldText.of(data.corpus, data.example_weights).as_written(data.corpus.name)
     if gold.hides_sentences:
         warn(
             f"{data.corpus.name}: no punctuation, capitals or paragraphs mark its sentences, so few"
             f" will be found; give the model a sentence a line, with {flag('format', 'raw-lines')}"
         )
-    dev = None if data.dev is None else Treebank.of(data.dev)
+    dev = None if data.dev is None else GoldText.of(data.dev)
     atomiser = start.atomiser.extended(gold.text, gold.tokens.ends)
     tokens = start.tokens.trained(
         trainer,

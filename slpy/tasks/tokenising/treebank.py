@@ -20,7 +20,7 @@ from slpy.tasks.tokenising.pieces import Pieces
 
 
 @dataclass(frozen=True, eq=False)
-class Treebank:
+class GoldText:
     """The raw text of a treebank, and where its tokens, sentences and words lie in it."""
 
     text: Surface

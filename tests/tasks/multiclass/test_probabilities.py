@@ -9,8 +9,8 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
 import slpy as api
+from benchmarks.reliability import calibration_error
 from slpy.tasks.multiclass.costs import Charges, Costs
-from slpy.tasks.reliability import calibration_error
 
 
 def noisy(count, sharpness, seed):

@@ -9,8 +9,9 @@ import slpy
 from slpy.data.checks import checked_heads, places_in_groups
 from slpy.data.column import Column
 from slpy.data.embeddings import Embeddings
+from slpy.learn.reports import Observer
 from slpy.learn.settings import Settings
-from slpy.learn.trainer import Observer, Trainer
+from slpy.learn.trainer import Trainer
 from slpy.tasks.parsing.bilinear import gradient, log_probabilities
 from tests.trees import is_tree
 

@@ -4,8 +4,9 @@ import pytest
 from slpy import DataError, SlpyWarning, UsageError
 from slpy.base import limits
 from slpy.io.reading import read
+from slpy.learn.reports import Observer
 from slpy.learn.settings import SOLVERS, Settings
-from slpy.learn.trainer import Observer, Trainer
+from slpy.learn.trainer import Trainer
 from slpy.tasks.parsing.pruning import Pruner
 from slpy.tasks.registry import TASKS
 from tests import models

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 import slpy
+from benchmarks.reliability import auc, calibration_error
 from slpy.base.arrays import offsets_of
 from slpy.data.spans import SpanLabels
 from slpy.features.weights import Items, Weights
 from slpy.learn.calibration import Calibration
-from slpy.tasks.reliability import auc, calibration_error
 from slpy.tasks.tagging.chain import Chain
 
 SCHEMES = {

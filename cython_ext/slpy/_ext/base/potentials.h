@@ -84,9 +84,3 @@ KERNEL double multiply_rows(double *out, size_t width, const double *row, const 
     }
     return sum_of(&total);
 }
-
-/* out += factor * row * other, for any count. */
-KERNEL void add_products(double *restrict out, size_t count, const double *row, const double *other,
-                         double factor) {
-    for (size_t at = 0; at < count; at++) out[at] += factor * row[at] * other[at];
-}

@@ -15,6 +15,3 @@ cdef extern from "potentials.h" nogil:
     double multiply_rows(
         double* out, size_t width, const double* row, const double* other, double factor
     )
-    void add_products(
-        double* out, size_t count, const double* row, const double* other, double factor
-    )

@@ -49,15 +49,9 @@ cdef class ForwardBackward:
     cdef double log_partition(self) noexcept nogil
     # The probability of `previous` just before a position, above 0, and of `label` at it.
     cdef double pair(self, Py_ssize_t position, int32_t previous, int32_t label) noexcept nogil
-    # Adds `weight` times each listed transition's expected count to counts[listed transition].
-    # Those from a label with a probability below `floor` are left out.
-    cdef void count_transitions(self, double* counts, double weight, double floor) noexcept nogil
     # The transition's place among the listed ones, or -1.
     cdef Py_ssize_t place(self, int32_t previous, int32_t label) noexcept nogil
 
     cdef void _backward(self) noexcept nogil
     cdef void _step_forward(self, const double* before, double* out) noexcept nogil
     cdef void _step_back(self, const double* after, double total, double* out) noexcept nogil
-    cdef void _count_row(
-        self, double* counts, Py_ssize_t previous, const double* after, double share
-    ) noexcept nogil

@@ -12,7 +12,7 @@ cimport cython
 from libc.math cimport INFINITY, exp, log
 
 from slpy._ext.base.potentials cimport (
-    DEEPEST, add_products, dot_rows, exponentiate, mix_rows, multiply_rows
+    DEEPEST, dot_rows, exponentiate, mix_rows, multiply_rows
 )
 from slpy._ext.base.vector cimport padded, row_max
 
@@ -179,32 +179,6 @@ cdef class ForwardBackward:
             cell = self.place(previous, label)
             potential = self.unlisted if cell < 0 else self.cells[cell]
         return self.forward[at - self.width + previous] * potential * self.backward[at + label]
-
-    cdef void count_transitions(self, double* counts, double weight, double floor) noexcept nogil:
-        cdef Py_ssize_t position, previous, at
-        if self.length:
-            self._count_row(counts, self.n_labels, self.backward, weight)
-        for position in range(self.length - 1):
-            at = position * self.width
-            for previous in range(self.n_labels):
-                if self.marginals[at + previous] > floor:
-                    self._count_row(
-                        counts, previous, self.backward + at + self.width,
-                        weight * self.forward[at + previous],
-                    )
-
-    cdef void _count_row(
-        self, double* counts, Py_ssize_t previous, const double* after, double share
-    ) noexcept nogil:
-        cdef Py_ssize_t cell, start = self.offsets[previous], stop = self.offsets[previous + 1]
-        cdef int32_t row = self.row_of[previous]
-        cdef double potential
-        if stop - start == self.n_labels:
-            add_products(counts + start, self.n_labels, &self.matrix[row, 0], after, share)
-            return
-        for cell in range(start, stop):
-            potential = self.cells[cell] if row < 0 else self.matrix[row, self.labels[cell]]
-            counts[cell] += share * potential * after[self.labels[cell]]
 
     def set_transitions(self, const float[::1] values, double scale=1):
         """Take the listed transitions' scores, and the factor for all scores."""
