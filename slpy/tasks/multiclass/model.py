@@ -117,7 +117,7 @@ class ClassifierModel(Model[ClassifierOptions]):
 
     def evaluate(self, gold: Corpus, options: ClassifierOptions) -> Evaluation:
         target = choose_target(gold, options.target, self.target)
-        if options.partial:
+        if options.partial or self.parameters.get("partial"):
             gold = gold.take(labelled_rows(gold, target))
         labels, costs = self.gold_labels(gold, target), self.costs
         if options.costs is not None:

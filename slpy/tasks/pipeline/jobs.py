@@ -13,8 +13,7 @@ from slpy.tasks.options import Options
 from slpy.tasks.registry import TASKS
 from slpy.tasks.training import Recipe
 
-# A fold's tagger need only make the usual mistakes. On dev files, three passes cost the parser
-# about 0.15 LAS against converged folds, and those take a third of the whole training.
+# A fold's tagger need only make the usual mistakes, so it stops before it has converged.
 FOLD_EPOCHS = 5
 
 

@@ -147,6 +147,12 @@ def test_missing_labels_are_passed_over(slpy, scratch):
         assert (scores["examples"], scores["accuracy"]) == (4, 1)
 
 
+def test_tuning_does_not_count_missing_labels_as_mistakes(slpy, scratch):
+    (scratch / "t.tsv").write_text("a\twheat corn\nb\toil gas\n_\twheat\n" * 10)
+    tuned = slpy("multiclass", "tune", "t.tsv", "-m", "m", "-C", 1, "--partial", "--json")
+    assert json.loads(tuned.out)["score"] == 1
+
+
 def test_missing_labels_in_python():
     X, y = ["wheat", "oil", "oil", "wheat"], [1, None, 2, np.nan]
     model = api.Classifier(partial=True).fit(X, y, [1, 5, 1, 5])

@@ -11,9 +11,7 @@ With many labels most rows are sparse: one potential for all, and corrections fo
 cimport cython
 from libc.math cimport INFINITY, exp, log
 
-from slpy._ext.base.potentials cimport (
-    DEEPEST, dot_rows, exponentiate, mix_rows, multiply_rows
-)
+from slpy._ext.base.potentials cimport DEEPEST, dot_rows, exponentiate, mix_rows, multiply_rows
 from slpy._ext.base.vector cimport padded, row_max
 
 import numpy as np
