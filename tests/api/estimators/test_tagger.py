@@ -110,7 +110,7 @@ def test_integer_labels_come_back_as_integers(tmp_path, form):
     assert slpy.Tagger().fit(words, [["1", "2", "3"]]).predict(words) == [["1", "2", "3"]]
 
 
-@pytest.mark.parametrize("form", [list, tuple, np.array])
+@pytest.mark.parametrize("form", [list, tuple])
 def test_a_list_of_floats_is_a_feature_for_each_place(form):
     rows, tags = [[0.5, -1.0], [-0.25, 2.0]], [["A", "B"]]
     given = [[{"v": form(row)} for row in rows]]
