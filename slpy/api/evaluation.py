@@ -10,6 +10,7 @@ from slpy.api.corpora import READING_FLAGS, listed, read_options
 from slpy.api.estimators.base import load
 from slpy.api.estimators.built_in import BuiltIn
 from slpy.base.errors import UsageError
+from slpy.base.paths import FilePath
 from slpy.base.wording import either, flag
 from slpy.data.confidence import are_probabilities
 from slpy.data.corpus import Corpus
@@ -36,7 +37,7 @@ def evaluate(
     gold: Corpus,
     predicted: Corpus | None = None,
     *,
-    model: BuiltIn[Any] | None = None,
+    model: BuiltIn[Any] | FilePath | None = None,
     task: str | None = None,
     compare: Corpus | None = None,
     seed: int | None = None,
@@ -45,7 +46,7 @@ def evaluate(
     """Score predictions against gold answers, and return an `Evaluation`.
 
     gold, predicted: the two corpora.
-    model: in place of `predicted`, a trained estimator to run on the gold corpus.
+    model: in place of `predicted`, a trained estimator or its file, to run on the gold corpus.
     task: by default all that was predicted is scored: tags and trees, classes, or choices. What
         a pipeline made, or was tokenised anew, gets the CoNLL 2018 table.
     compare, seed: test the difference from other predictions by a paired bootstrap.
@@ -56,7 +57,8 @@ def evaluate(
         raise UsageError(f"{flag('seed')} has no effect without {flag('compare')}")
     if model is not None and predicted is None:
         _refuse({"compare": compare}, f"with {flag('model')}; it is for predictions")
-        return model._evaluate(gold, **options)
+        estimator: BuiltIn[Any] = model if isinstance(model, BuiltIn) else load(model, task)
+        return estimator._evaluate(gold, **options)
     if predicted is None and model is None and task == "seq":
         strict = options.pop("strict", None)
         _refuse({"compare": compare, **options}, "on one file, whose last two columns are scored")

@@ -48,7 +48,10 @@ class Pipeline(BuiltIn[PipelineModel]):
     def predict(self, X: str | Corpus | Sentences) -> list[list[dict[str, Any]]]:
         """For each sentence, a dict for each word, with its form and what was predicted."""
         names = ("form", *self._model.schema.targets)
-        found = ([{name: word[name] for name in names} for word in s] for s in self.annotate(X))
+        found = (
+            [{name: word.head if name == "head" else word[name] for name in names} for word in s]
+            for s in self.annotate(X)
+        )
         if isinstance(X, list):  # a corpus has no empty sentences
             return [next(found) if len(sentence) else [] for sentence in X]
         return list(found)

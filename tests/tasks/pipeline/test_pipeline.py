@@ -311,3 +311,9 @@ def test_annotated_text_replaces_its_earlier_self_but_no_treebank(slpy, scratch,
         slpy("pipeline", "predict", "-m", "m", "test.txt", "-o", "out.conllu")
     slpy("pipeline", "predict", "-m", "m", "test.txt", "-o", "test.conllu", status=2)
     assert (scratch / "test.conllu").read_text() == gold
+
+
+def test_heads_are_numbers_and_a_model_may_be_scored_from_its_file(whole):
+    nlp, gold = api.load(whole.model), api.read(whole.test)[:3]
+    assert [word["head"] for word in nlp.predict("Dogs bark")[0]].count(0) == 1
+    assert api.evaluate(gold, model=whole.model)["las"] == nlp.score(gold)
