@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -19,7 +18,6 @@ from slpy.io.output_kinds import LOG
 from slpy.io.overwriting import check_output
 from slpy.learn.reports import Observer, Report
 from slpy.learn.solvers.base import Objectives
-from slpy.parallel.workers import STOP_SIGNALS
 from slpy.reports.tables import score_text
 
 # Only this process draws. tqdm's own lock is for many: it takes a semaphore, and sets the
@@ -82,30 +80,6 @@ class Progress(Observer):
             raise
         except OSError as error:
             raise unwritable(path, error) from None
-
-
-class InterruptGuard(Progress):
-    """Only a running solver survives an interrupt, so one that comes after it waits for the next.
-
-    Otherwise Ctrl-C between two problems would lose the weights of the first.
-    """
-
-    def started(self, name: str, epochs: int) -> None:
-        super().started(name, epochs)
-        _release()
-
-    def finished(self, report: Report) -> None:
-        if report["stopped_by"] != "interrupt":  # a second Ctrl-C is obeyed at once
-            signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
-        super().finished(report)
-
-    def close(self) -> None:
-        super().close()
-        _release()
-
-
-def _release() -> None:
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from typing import Any, Self, TypeVar
 from numpy.typing import ArrayLike
 
 from slpy.api.estimators.base import Estimator
+from slpy.api.interrupts import InterruptGuard
 from slpy.api.tokenising import input_for, tokeniser_model
 from slpy.base.errors import UsageError
 from slpy.base.messages import printing_notes
@@ -30,7 +31,7 @@ from slpy.data.from_python.arguments import (
 from slpy.data.kinds import Unit
 from slpy.data.passages import text_corpus
 from slpy.data.schema import as_unit
-from slpy.reports.progress import InterruptGuard, Progress
+from slpy.reports.progress import Progress
 from slpy.tasks.base import Candidate, Model, TrainingData
 from slpy.tasks.embedding import embedded, encoding_with
 from slpy.tasks.metrics import Evaluation
