@@ -110,7 +110,10 @@ def _no_labels(corpus: Corpus, name: str) -> DataError:
 def _likely_inputs(corpus: Corpus, target: str, categories: Sequence[str]) -> list[str]:
     columns = corpus.columns
     answers = [target, PREDICTED]
-    if CONFIDENCE in columns and are_probabilities(filter(None, columns[CONFIDENCE].strings)):
+    if CONFIDENCE in columns and (
+        PREDICTED in columns  # a spreadsheet may have respelled the numbers
+        or are_probabilities(filter(None, columns[CONFIDENCE].strings))
+    ):
         answers.append(CONFIDENCE)
     others = [name for name in columns if name not in answers and any(columns[name].strings)]
     ids = [

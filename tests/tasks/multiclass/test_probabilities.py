@@ -1,6 +1,7 @@
 """The classifier's probabilities, its decisions under costs, and missing labels."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -165,5 +166,8 @@ def test_a_corrected_table_does_not_teach_its_confidences(slpy, scratch):
     (scratch / "t.csv").write_text("label,text\na,wheat\nb,oil\na,wheat corn\nb,oil gas\n")
     slpy("multiclass", "train", "t.csv", "-m", "m")
     slpy("multiclass", "predict", "-m", "m", "t.csv", "--confidence", "-o", "out.csv")
-    slpy("multiclass", "train", "out.csv", "-m", "m")
-    assert api.load("m").use == ("text",)
+    written = (scratch / "out.csv").read_text()
+    for saved in written, re.sub(r"(?m)\d\d$", "", written):
+        (scratch / "saved.csv").write_text(saved)
+        slpy("multiclass", "train", "saved.csv", "-m", "m")
+        assert api.load("m").use == ("text",)
