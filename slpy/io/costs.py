@@ -18,10 +18,10 @@ ANY = "*"
 _TRAILING_COMMENT = re.compile(r"(?<=[0-9.])[ \t]+#.*")
 
 
-def read_costs(path: FilePath, encoding: str = "utf-8") -> dict[tuple[str, str], float]:
+def read_costs(path: FilePath) -> dict[tuple[str, str], float]:
     """The cost of each listed (gold, predicted) pair, with labels as `label_key` gives them."""
     costs: dict[tuple[str, str], float] = {}
-    for number, line in enumerate(read_lines(path, encoding), 1):
+    for number, line in enumerate(read_lines(path), 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         where = f"{os.fspath(path)}:{number}"

@@ -1,6 +1,5 @@
 """Lexicon files: `entry TAB class`, and the other shapes in which such lists are saved."""
 
-import codecs
 import csv
 import os
 import re
@@ -18,7 +17,7 @@ _NUMBERED = re.compile(r"\S+ [0-9]+")
 def read_lexicon(path: FilePath) -> list[tuple[str, str]]:
     """Each entry with its class. In a plain list of entries, that is the file's name."""
     name = os.fspath(path)
-    lines = {k: line for k, line in enumerate(_lines(name), 1) if not _is_skipped(line)}
+    lines = {k: line for k, line in enumerate(read_lines(name), 1) if not _is_skipped(line)}
     if not lines:
         raise DataError(f"{name}: the lexicon has no entries")
     if all(_PATH.fullmatch(line) for line in lines.values()):
@@ -40,22 +39,6 @@ def read_lexicon(path: FilePath) -> list[tuple[str, str]]:
             found = f"{len(row)} columns" if len(row) > 2 else "no class" if row[0] else "no entry"
             raise DataError(f"{name}:{number}: found {found}, expected an entry and its class")
     return [(entry, kind) for entry, kind in cells.values()]
-
-
-def _lines(path: str) -> list[str]:
-    """In UTF-8, or in the UTF-16 that spreadsheets save."""
-    start = b""
-    if os.path.isfile(path) and os.access(path, os.R_OK):
-        with open(path, "rb") as file:
-            start = file.read(2)
-    is_wide = start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    try:
-        return read_lines(path, "utf-16" if is_wide else "utf-8")
-    except DataError as error:
-        fault, _, advice = error.wording.rpartition("; ")
-        if "--encoding" not in advice:
-            raise
-        raise DataError(f"{fault}; save the lexicon as UTF-8 text") from None
 
 
 def _is_skipped(line: str) -> bool:

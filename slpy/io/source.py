@@ -136,13 +136,24 @@ def shown_name(path: str) -> str:
     return "<stdin>" if path == "-" else path
 
 
-def read_lines(path: FilePath, encoding: str = "utf-8") -> list[str]:
-    """The lines of a small file, in NFC and without their line ends."""
-    options = ReadOptions(encoding=encoding)
-    with open_source(path, options) as source:
-        data = b""
-        while not source.ended:
-            data += source.read(limits.LINE_BYTES)
+def read_lines(path: FilePath) -> list[str]:
+    """The lines of a small file, in NFC and without their line ends.
+
+    No flag names its encoding: it is UTF-8, or the UTF-16 that spreadsheets save.
+    """
+    data, is_wide = b"", False
+    if os.path.isfile(path) and os.access(path, os.R_OK):
+        with open(path, "rb") as file:
+            is_wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    try:
+        with open_source(path, ReadOptions(encoding="utf-16" if is_wide else "utf-8")) as source:
+            while not source.ended:
+                data += source.read(limits.LINE_BYTES)
+    except DataError as error:
+        fault, _, advice = error.wording.rpartition("; ")
+        if "--encoding" not in advice:
+            raise
+        raise DataError(f"{fault}; save the file as UTF-8 text") from None
     return normalize("NFC", data.decode()).split("\n")[:-1]
 
 

@@ -47,7 +47,7 @@ def test_files_as_people_save_them(scratch, name, data, pairs):
         (b"a\tX\n\tY\n", "list:2: found no entry"),
         (b"sad\tjoy\t0\n", "list:1: found 3 columns"),
         (b"# nothing\n\n", "list: the lexicon has no entries"),
-        (b"a\tX\nZo\xeb\tPER\n", "list:2: the bytes are not UTF-8 text; save the lexicon as UTF-8"),
+        (b"a\tX\nZo\xeb\tPER\n", "list:2: the bytes are not UTF-8 text; save the file as UTF-8"),
     ],
 )
 def test_a_faulty_file_gets_one_line(scratch, samples, refused, data, message):

@@ -115,6 +115,14 @@ def test_costs(files):
     assert read_costs(files.write(text)) == {("1", "-1"): 2, ("not spam", "C#"): 0.5, ("1", "1"): 0}
 
 
+def test_costs_need_no_flag_for_their_encoding(tmp_path):
+    (path := tmp_path / "costs").write_text("é\tb\t2\n", "utf-16")
+    assert read_costs(path) == {("é", "b"): 2}
+    path.write_text("é\tb\t2\n", "latin-1")
+    with pytest.raises(DataError, match="save the file as UTF-8"):
+        read_costs(path)
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
