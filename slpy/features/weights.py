@@ -88,15 +88,19 @@ class Weights:
         n_features: int,
         n_labels: int,
     ) -> Self:
-        """Others' weights, each with its features' new numbers, if any, and its labels' or -1."""
+        """Others' weights, each with its features' new numbers, if any, and its labels'.
+
+        What has the number -1 is left out.
+        """
         cells, values = [np.empty(0, np.int64)], [np.empty(0, np.float32)]
         dense = None
         for weights, new_features, new_labels in sources:
             features = np.arange(weights.n_features) if new_features is None else new_features
             rows = np.repeat(features.astype(np.int64), np.diff(weights.offsets))
             labels = new_labels[weights.labels]
-            cells.append((rows * n_labels + labels)[labels >= 0])
-            values.append(weights.values[labels >= 0])
+            has_place = (rows >= 0) & (labels >= 0)
+            cells.append((rows * n_labels + labels)[has_place])
+            values.append(weights.values[has_place])
             if weights.dense is not None and (is_kept := new_labels >= 0).any():
                 if dense is None:
                     dense = np.zeros((len(weights.dense), n_labels), np.float32)

@@ -44,7 +44,7 @@ def groups(old: Chains, golds: Mapping[str, Column]) -> list[Group]:
         for name in TAG_COLUMNS
         if name in golds and not mark_spans([*known_part(golds[name]).strings, *known[name]])
     )
-    parts = [columns for columns in old if columns[0] in together]
+    parts = [columns for columns in old if {*columns} <= {*together}]
     if len(parts) < 2:
         return list(old)
     is_given = np.array([is_known(golds[name]) for name in together])
