@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from slpy._ext.text.scan import contains
 from slpy.base.errors import UsageError
 from slpy.base.wording import flag
 from slpy.data.column import BLANK, Column
@@ -73,7 +74,7 @@ def _attributes(corpus: Corpus) -> dict[str, Column]:
         if name in corpus.confidences:
             found[f"misc:{key}"] = as_column(corpus.confidences[name])
         elif corpus.format == "conllu" and any(
-            f"{key}=".encode() in chunk.data for chunk, _ in corpus.origin.chunks
+            contains(chunk.data, f"{key}=".encode()) for chunk, _ in corpus.origin.chunks
         ):
             found[f"misc:{key}"] = Column.repeat(BLANK, corpus.n_rows)
     return found

@@ -40,7 +40,7 @@ class Calibration:
         Solvers, C and learning rates differ mostly in the size of the scores, which this undoes.
         """
         usable = margins[np.isfinite(margins) & (margins > 0)]
-        return cls._within(sharpness / float(np.median(usable))) if len(usable) else cls()
+        return cls._within(sharpness / median(usable)) if len(usable) else cls()
 
     def fitted(
         self, confidences: Callable[[Self], Doubles], is_right: Mask, weights: Doubles | None = None
@@ -84,6 +84,12 @@ def top_margins(scores: Doubles | Floats) -> Doubles:
         return np.full(len(scores), np.inf)
     best = np.partition(scores, -2, axis=1)[:, -2:].astype(np.float64)
     return best[:, 1] - best[:, 0]
+
+
+def median(values: Doubles | Floats) -> float:
+    """NumPy's own imports its masked arrays, which takes longer than all of calibration."""
+    ordered = np.sort(values)
+    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
 
 
 def sample_groups(offsets: Offsets, n_rows: int = _SAMPLE_ROWS) -> Offsets:

@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from slpy._ext.text import scan
 from slpy.base.errors import SlpyError
 from slpy.data.column import Column
 from slpy.io.lines import split_line
@@ -182,3 +183,11 @@ def test_scanning_agrees_with_string_methods():
             assert lines.split(at_spaces)[0].column().cells() == cells
         woven = weave(lines.field(index), b"|", lines, tail=b"end").data.decode()
         assert woven == "".join(map("{}|{}".format, fields, texts)) + "end"
+
+
+def test_contains_agrees_with_in():
+    rng = np.random.default_rng(0)
+    for size in range(120):
+        data = bytes(rng.integers(97, 100, size).tolist())
+        for part in b"a", b"abc", b"cabca", data[-7:] or b"b", data + b"a":
+            assert scan.contains(data, part) == (part in data)

@@ -7,7 +7,7 @@ import numpy as np
 
 from slpy.base.arrays import Floats
 from slpy.features.weights import Items
-from slpy.learn.calibration import Calibration, top_margins
+from slpy.learn.calibration import Calibration, median, top_margins
 from slpy.tasks.tagging.chain import Chain
 from slpy.tasks.tagging.examples import Examples
 from slpy.tasks.tagging.joint_chain import AnyChain, bound
@@ -49,7 +49,7 @@ def _with_odds(scores: Floats, odds: float) -> Calibration:
     calibration = Calibration.from_margins(margins, odds)
     rivals = np.sort(scores, axis=1)[:, :-1]
     for _ in range(_ROUNDS if rivals.size else 0):
-        crowd = -float(np.median(np.log(calibration.probabilities(rivals)[:, -1])))
+        crowd = -median(np.log(calibration.probabilities(rivals)[:, -1]))
         calibration = Calibration.from_margins(margins, odds + crowd)
     return calibration
 

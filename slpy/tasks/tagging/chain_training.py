@@ -61,9 +61,7 @@ class ChainTraining:
 
     def chain(self, w: Floats) -> Chain:
         transitions = replace(self.start.transitions, values=w[self.layout.size : -1].copy())
-        emissions = self.layout.weights(w)
-        if self._is_compacted:
-            emissions = emissions.compacted()
+        emissions = self.layout.weights(self._as_saved(w))
         return replace(self.start, emissions=emissions, transitions=transitions)
 
     def _as_saved(self, w: Floats) -> Floats:

@@ -126,7 +126,7 @@ class JointTraining:
         return replace(
             self.start,
             emissions=[
-                layout.weights(block).compacted()
+                layout.weights(layout.compacted(block))
                 for layout, block in zip(self.layouts, blocks, strict=True)
             ],
             biases=biases.copy(),

@@ -1,7 +1,6 @@
 """One chain's training, from its examples to its weights and their calibration."""
 
 from dataclasses import dataclass, replace
-from statistics import fmean
 
 import numpy as np
 
@@ -122,10 +121,10 @@ def _scorer(training: Training, dev: Examples) -> Dev:
 
     def score(w: Floats) -> float:
         found = zip(dev.labels.items(), label(w).T, training.start.label_sets, strict=True)
-        return fmean(
+        return sum(
             main_score(name, gold, Column(ids, labels), dev.offsets)
             for (name, gold), ids, labels in found
-        )
+        ) / len(dev.labels)
 
     return Dev(score)
 

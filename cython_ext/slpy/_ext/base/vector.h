@@ -15,6 +15,7 @@
 #define INLINED __attribute__((always_inline)) static inline
 
 #define LANES 8
+#define ROWS_AHEAD 32
 typedef float lanes_t __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 
 INLINED float higher(float a, float b) { return a > b ? a : b; }
@@ -50,29 +51,46 @@ INLINED void add_strips(lanes_t *sums, const float *w, const int32_t *starts, co
             for (int v = 0; v < n; v++) sums[v] += ((const lanes_t *)(w + starts[k]))[v];
 }
 
-INLINED void sum_strip(float *out, const float *w, const int32_t *starts, const float *values,
-                       size_t count, const float *other, const int32_t *other_starts,
-                       size_t other_count, int n) {
+INLINED void sum_strip(float *out, const float *w, const int32_t *starts, size_t count, int n) {
     lanes_t sums[8] = {{0}};
-    add_strips(sums, w, starts, values, count, n);
-    add_strips(sums, other, other_starts, NULL, other_count, n);
+    add_strips(sums, w, starts, NULL, count, n);
     for (int v = 0; v < n; v++) ((lanes_t *)out)[v] = sums[v];
 }
 
-/* out = the sum over k of values[k] times the row at w + starts[k]. NULL values are all 1. */
+/* out = the sum of the rows at w + starts[k]. */
 KERNEL void sum_rows(float *out, size_t width, const float *w, const int32_t *starts,
-                     const float *values, size_t count) {
-#define SUM(at, n) sum_strip(out + at, w + at, starts, values, count, NULL, NULL, 0, n)
+                     size_t count) {
+#define SUM(at, n) sum_strip(out + at, w + at, starts, count, n)
     FOR_EACH_STRIP(width, SUM)
 #undef SUM
 }
 
-/* out = the sum of the rows at w + starts[k] and of those at other + other_starts[k]. */
-KERNEL void sum_two_tables(float *out, size_t width, const float *w, const int32_t *starts,
-                           size_t count, const float *other, const int32_t *other_starts,
-                           size_t other_count) {
+/* Each row fetches a later one, since a CPU drops prefetches that come in a long burst. */
+INLINED void add_fetching(lanes_t *sums, const float *w, const int32_t *starts, const float *values,
+                          size_t count, int n) {
+    for (size_t k = 0; k < count; k++) {
+        for (int v = 0; v < n; v += 2) __builtin_prefetch(w + starts[k + ROWS_AHEAD] + v * LANES);
+        add_strips(sums, w, starts + k, values ? values + k : NULL, 1, n);
+    }
+}
+
+INLINED void stream_strip(float *out, const float *w, const int32_t *starts, const float *values,
+                          size_t count, const float *other, const int32_t *other_starts,
+                          size_t other_count, int n) {
+    lanes_t sums[8] = {{0}};
+    if (values) add_fetching(sums, w, starts, values, count, n);
+    else add_fetching(sums, w, starts, NULL, count, n);
+    add_fetching(sums, other, other_starts, NULL, other_count, n);
+    for (int v = 0; v < n; v++) ((lanes_t *)out)[v] = sums[v];
+}
+
+/* out = the sum of values[k] times the row at w + starts[k], and of the rows at other +
+ * other_starts[k]. NULL values are all 1. Both lists must go on for ROWS_AHEAD more places. */
+KERNEL void stream_rows(float *out, size_t width, const float *w, const int32_t *starts,
+                        const float *values, size_t count, const float *other,
+                        const int32_t *other_starts, size_t other_count) {
 #define SUM(at, n) \
-    sum_strip(out + at, w + at, starts, NULL, count, other + at, other_starts, other_count, n)
+    stream_strip(out + at, w + at, starts, values, count, other + at, other_starts, other_count, n)
     FOR_EACH_STRIP(width, SUM)
 #undef SUM
 }

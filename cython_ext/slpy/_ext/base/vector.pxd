@@ -2,14 +2,11 @@ from libc.stdint cimport int32_t, uint16_t
 
 
 cdef extern from "vector.h" nogil:
-    enum: LANES
-    void sum_rows(
+    enum: LANES, ROWS_AHEAD
+    void sum_rows(float* out, size_t width, const float* w, const int32_t* starts, size_t count)
+    void stream_rows(
         float* out, size_t width, const float* w, const int32_t* starts, const float* values,
-        size_t count,
-    )
-    void sum_two_tables(
-        float* out, size_t width, const float* w, const int32_t* starts, size_t count,
-        const float* other, const int32_t* other_starts, size_t other_count,
+        size_t count, const float* other, const int32_t* other_starts, size_t other_count,
     )
     void max_rows(
         float* out, size_t width, const float* matrix, const uint16_t* rows, const float* shifts,

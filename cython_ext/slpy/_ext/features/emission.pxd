@@ -50,7 +50,8 @@ cdef class Emissions:
         float* scores,
     ) noexcept nogil
     cdef void _add_short_rows(self, Py_ssize_t item, const float* w, float* scores) noexcept nogil
-    # Hints that these items are about to be scored, and that this one is next.
+    # Hints that these items are about to be scored, and this one's short rows next.
+    # Full rows are fetched by the scoring of earlier items.
     cdef void fetch_items(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil
     cdef void fetch_rows(self, Py_ssize_t item, const float* w) noexcept nogil
     # Appends phi(item, gold) - phi(item, other).

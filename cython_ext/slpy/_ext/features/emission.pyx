@@ -9,7 +9,7 @@ cimport cython
 
 from slpy._ext.base.difference cimport Swap, Term
 from slpy._ext.base.system cimport prefetch
-from slpy._ext.base.vector cimport add_rows, padded, sum_rows, sum_two_tables
+from slpy._ext.base.vector cimport ROWS_AHEAD, add_rows, padded, stream_rows
 
 import numpy as np
 
@@ -106,11 +106,11 @@ cdef class Emissions:
         if not fits or self.entry_room > 4 * n_entries + KEPT_ENTRIES:
             self.item_room = self.entry_room = 0  # until all the arrays are there
             self.bounds = np.zeros(2 * n_items + 1, np.int64)
-            self.addresses = np.empty(n_entries + 1, np.int32)
+            self.addresses = np.zeros(n_entries + ROWS_AHEAD, np.int32)
             if self.has_values:
                 self.values = np.empty(n_entries + 1, np.float32)
             if self.base_rows:
-                self.base_starts = np.empty(n_items * self.base_rows + 1, np.int32)
+                self.base_starts = np.zeros(n_items * self.base_rows + ROWS_AHEAD, np.int32)
             self.item_room, self.entry_room = n_items + 1, n_entries + 1
         self.n_items, self.n_dense = n_items, 0
         return 0
@@ -154,13 +154,15 @@ cdef class Emissions:
         cdef const int64_t* bounds = &self.bounds[2 * item]
         cdef const int32_t* addresses = &self.addresses[0]
         cdef const float* values = &self.values[bounds[0]] if self.has_values else NULL
-        if self.base_rows:
-            sum_two_tables(
-                scores, self.width, w, addresses + bounds[0], bounds[1] - bounds[0],
-                &self.base[0], &self.base_starts[item * self.base_rows], self.base_rows,
-            )
-        else:
-            sum_rows(scores, self.width, w, addresses + bounds[0], values, bounds[1] - bounds[0])
+        cdef Py_ssize_t k, n_base = self.base_rows
+        cdef const float* base = &self.base[0] if n_base else w
+        cdef const int32_t* base_starts = &self.base_starts[item * n_base] if n_base else NULL
+        stream_rows(
+            scores, self.width, w, addresses + bounds[0], values, bounds[1] - bounds[0],
+            base, base_starts, n_base,
+        )
+        for k in range(bounds[1], bounds[2]):  # short rows take their turn to fetch a later one
+            fetch_row(w + addresses[k + ROWS_AHEAD], self.width)
         if self.n_dense:
             add_rows(scores, self.width, w, &self.dense_rows[0], &self.dense[item, 0], self.n_dense)
         self._add_short_rows(item, w, scores)
@@ -216,10 +218,6 @@ cdef class Emissions:
         cdef const int64_t* bounds = &self.bounds[2 * item]
         cdef const int32_t* addresses = &self.addresses[0]
         cdef Py_ssize_t k
-        for k in range(self.base_rows):
-            fetch_row(&self.base[self.base_starts[item * self.base_rows + k]], self.width)
-        for k in range(bounds[0], bounds[1]):
-            fetch_row(w + addresses[k], self.width)
         for k in range(bounds[1], bounds[2]):
             prefetch(w + addresses[k])
             prefetch(&self.cell_labels[addresses[k] - self.first_cell])

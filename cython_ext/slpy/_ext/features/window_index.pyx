@@ -31,7 +31,7 @@ cdef class WindowIndex:
         self.place_columns, self.place_distances = columns, distances
         self.table = KeyTable()
         self.window = np.zeros((len(columns), BLOCK), np.int32)
-        self.keys = np.zeros((len(families), BLOCK), np.uint64)
+        self.keys = np.zeros((len(families) + 1, BLOCK), np.uint64)
 
     def restore(
         self,
@@ -94,9 +94,13 @@ cdef class WindowIndex:
             sentence = self._fill_window(tokens, first, size, sentence)
             for template in range(stride):
                 self._make_keys(tokens, template, size)
+            for k in range(size):
+                fetch_key(self.table, self.keys[0, k])
             for template in range(stride):
                 keys, found = &self.keys[template, 0], features + first * stride + template
                 for k in range(size):
+                    # The next template's. A CPU drops prefetches that come in a long burst.
+                    fetch_key(self.table, keys[k + BLOCK])
                     found[k * stride] = find_key(self.table, keys[k] | 1)
                 for k in range(size if grow else 0):
                     if found[k * stride] < 0:
@@ -137,8 +141,6 @@ cdef class WindowIndex:
             strings = &self.window[self.part_places[part], 0]
             for k in range(size):
                 keys[k] = with_part(keys[k], hashes[strings[k]])
-        for k in range(size):
-            fetch_key(self.table, keys[k])
 
     cdef int _add(
         self, Tokens tokens, Py_ssize_t template, Py_ssize_t k, int32_t* feature

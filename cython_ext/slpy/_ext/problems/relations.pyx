@@ -64,7 +64,7 @@ cdef class RelationProblem(Problem):
         cdef size_t width = padded(self.n_labels)
         cdef float* scores = <float*>self.score_memory.reserve(width * sizeof(float))
         cdef int64_t first = self.offsets[arc]
-        sum_rows(scores, width, w, &self.features[0] + first, NULL, self.offsets[arc + 1] - first)
+        sum_rows(scores, width, w, &self.features[0] + first, self.offsets[arc + 1] - first)
         cdef Swap block
         cdef int side
         for side in range(self.count_blocks(arc)):

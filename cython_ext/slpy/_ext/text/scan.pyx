@@ -5,7 +5,7 @@ branches: separators are found a window at a time, as the bits of a word.
 """
 
 from libc.stdint cimport int64_t, uint8_t, uint64_t
-from libc.string cimport memchr, memcpy, memset
+from libc.string cimport memchr, memcmp, memcpy, memset
 
 from slpy._ext.text.slices cimport Positions
 
@@ -99,6 +99,23 @@ def count_lines(bytes data):
         total += in_block
         start += 240
     return total
+
+
+def contains(bytes data, bytes part):
+    """`part in data`, several times as fast. `part` is not empty."""
+    cdef const char* text = data
+    cdef const char* wanted = part
+    cdef int64_t size = len(data), last = len(part) - 1, at = 0
+    cdef uint64_t bits
+    while at < size - last:
+        bits = window(text, at, size - last, size, wanted[0], wanted[0])
+        bits &= window(text, at + last, size, size, wanted[last], wanted[last])
+        while bits:
+            if not memcmp(text + at + lowest_bit(bits), wanted, last):
+                return True
+            bits &= bits - 1
+        at += WINDOW
+    return False
 
 
 def line_offsets(bytes data):
