@@ -24,7 +24,8 @@ class Attribute(NamedTuple):
 
     rewrite: Callable[[str], str] = str
     piece: int = PIECES["whole"]
-    # Of a prefix or suffix. A shorter word has none.
+    # The length of a prefix or suffix. An infix is 3 characters inside the word, and this many
+    # follow it. A shorter word has none.
     size: int = 0
 
     def of(self, words: list[str]) -> list[str]:
@@ -61,7 +62,7 @@ ATTRIBUTES = {
     "initial": Attribute(_initial),
     **{
         f"{piece}{size}": Attribute(str.lower, PIECES[piece], size)
-        for piece in ("prefix", "suffix")
+        for piece in ("prefix", "suffix", "infix")
         for size in range(1, 9)
     },
     # Unlike a prefix or suffix, these are the whole of a shorter word.

@@ -41,6 +41,8 @@ _OF_THE_WORD = [
 ]
 # Longer stems and endings, which help with inflection.
 _FOR_FEATS = ["prefix5[0]", "prefix6[0]", "suffix7[0]", "suffix8[0]"]
+# A morpheme means the same however many others follow it, so these share their features.
+_INFIXES = [Template(("infix=", ""), (Part(0, 0, f"infix{after}"),)) for after in range(1, 9)]
 _OF_ANOTHER_COLUMN = [
     *(f"tag[{distance}]" for distance in range(-2, 3)),
     *(f"tag[{distance}] tag[{distance + 1}]" for distance in range(-2, 2)),
@@ -57,6 +59,7 @@ _OF_A_LEXICON = [
 def built_in(columns: Sequence[str], for_feats: bool = False) -> list[Template]:
     texts = _OF_THE_WORD + _FOR_FEATS * for_feats
     templates = [Template(("bias",), ()), *(_parse(text, 0, "") for text in texts)]
+    templates += _INFIXES * for_feats
     for position, name in enumerate(columns[1:], 1):
         name = f"column{name}" if name.isdigit() else name
         templates += [_parse(text, position, name) for text in _OF_ANOTHER_COLUMN]

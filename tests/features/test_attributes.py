@@ -23,6 +23,10 @@ def test_meanings(name, expected):
     assert ATTRIBUTES[name].of(WORDS[:4]) == expected
 
 
+def test_an_infix_lies_inside_the_word():
+    assert ATTRIBUTES["infix2"].of(["Yapılmadı", "abcdef", "abcde"]) == ["lma", "bcd", ""]
+
+
 def test_hashes_are_equal_just_where_the_texts_are():
     hashes = AttributeHasher(list(ATTRIBUTES.values())).hashes(WORDS).ravel().tolist()
     texts = [

@@ -48,12 +48,12 @@ cdef class CandidateMarginals:
         cdef Beliefs* here = self.beliefs + position
         cdef const Candidates* own = candidates + position
         cdef const float* scores = self.viterbi.columns[position].scores
-        cdef Py_ssize_t before, k, n_before = own[-1].count if position else 1
+        cdef Py_ssize_t before, k, n_before = (own - 1).count if position else 1
         cdef Py_ssize_t previous = self.viterbi.rows.shape[0] - 1
         cdef double score, best = -INFINITY, total = 0
         for before in range(n_before):
             if position:
-                previous = own[-1].labels[before]
+                previous = (own - 1).labels[before]
             for k in range(own.count):
                 score = <double>scores[k] + self.viterbi.step(previous, own.labels[k], transitions)
                 here.pairs[before][k], best = score, max(best, score)
@@ -61,7 +61,7 @@ cdef class CandidateMarginals:
             here.marginals[k] = 0
             for before in range(n_before):
                 score = exp(max(scale * (here.pairs[before][k] - best), -DEEPEST))
-                here.pairs[before][k] = score * (here[-1].marginals[before] if position else 1)
+                here.pairs[before][k] = score * ((here - 1).marginals[before] if position else 1)
                 here.marginals[k] += here.pairs[before][k]
             total += here.marginals[k]
         for k in range(own.count):

@@ -1,4 +1,4 @@
-"""The piece of a word that an attribute keeps (all, an affix or its shape), as text or a hash.
+"""The piece of a word that an attribute keeps, such as an affix or its shape, as text or a hash.
 
 slpy/features/attributes.py names the attributes. Saved models use them, so none may change.
 """
@@ -22,12 +22,13 @@ cdef extern from "Python.h":
     uint32_t PyUnicode_READ(int, const void*, Py_ssize_t) nogil
 
 cdef enum Piece:
-    WHOLE, PREFIX, SUFFIX, SHAPE
+    WHOLE, PREFIX, SUFFIX, SHAPE, INFIX
 
 cdef enum:
     LONGEST_SHAPE = 12
+    INFIX_LENGTH = 3
 
-PIECES = {"whole": WHOLE, "prefix": PREFIX, "suffix": SUFFIX, "shape": SHAPE}
+PIECES = {"whole": WHOLE, "prefix": PREFIX, "suffix": SUFFIX, "shape": SHAPE, "infix": INFIX}
 
 
 # Characters of 1, 2 or 4 bytes, as Python holds them. A length of -1: the word has no such piece.
@@ -75,9 +76,11 @@ cdef inline Text cut(Text word, Piece piece, Py_ssize_t size, uint32_t* buffer) 
         return word
     if piece == SHAPE:
         return shape(word, buffer)
-    if word.length < size:
-        return Text(word.data, word.char_size, -1)
     cdef Py_ssize_t start = 0 if piece == PREFIX else word.length - size
+    if piece == INFIX:
+        start, size = start - INFIX_LENGTH, INFIX_LENGTH
+    if word.length < size or (piece == INFIX and start < 1):
+        return Text(word.data, word.char_size, -1)
     return Text(word.data + start * word.char_size, word.char_size, size)
 
 
