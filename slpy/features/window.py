@@ -18,8 +18,9 @@ from slpy.data.column import Column
 from slpy.data.corpus import Corpus
 from slpy.features.attributes import ATTRIBUTES
 from slpy.features.lexicon import Lexicon
+from slpy.features.tag_dictionary import TagDictionary
 from slpy.features.weights import Items
-from slpy.features.window_templates import Part, Template, for_lexicons
+from slpy.features.window_templates import Part, Template, for_inflection, for_lexicons
 
 # What a template finds before and after a sentence, under CRF++'s names.
 OUTSIDE = [f"_B{k + (k >= 0):+}" for k in range(-LONGEST_REACH, LONGEST_REACH)]
@@ -45,9 +46,14 @@ class WindowFeatures:
     feature_strings: Ids = field(default_factory=_none)
     # Templates find what these make of the words in further columns, after the corpus's own.
     lexicons: Sequence[Lexicon] = ()
+    dictionary: TagDictionary | None = None
 
     def __len__(self) -> int:
         return len(self.feature_templates)
+
+    @property
+    def reads_one_column(self) -> bool:
+        return len(self.columns) == 1 and not self.lexicons and not self.dictionary
 
     def items(self, corpus: Corpus) -> Items:
         strings, cells = self.cells(corpus)
@@ -65,10 +71,15 @@ class WindowFeatures:
         """Finds these features by some of the templates, which may be moved to other places."""
         return self._index.sharing(*self._compiled(templates))
 
-    def extended(self, corpus: Corpus) -> tuple[Self, Items]:
-        """These features and after them the corpus's new ones; and the corpus's items."""
-        old = Column(_none(), self.strings)
-        joined = Column.join([old, *(columns := self._columns_of(corpus))])
+    def extended(self, corpus: Corpus, tags: Column | None = None) -> tuple[Self, Items]:
+        """These features and after them the corpus's new ones; and the corpus's items.
+
+        `tags` are added to the dictionary, if there is one.
+        """
+        columns, dictionary = self._columns_of(corpus), self.dictionary
+        if dictionary and tags:
+            dictionary, columns[-1] = dictionary.extended(columns[0], tags)
+        joined = Column.join([Column(_none(), self.strings), *columns])
         cells = joined.ids.reshape(len(columns), -1)
         own = cells[: len(self.columns)]
         seen = [np.bincount(ids, minlength=len(joined.strings)) > 0 for ids in own]
@@ -82,6 +93,7 @@ class WindowFeatures:
             self,
             strings=joined.strings,
             seen=seen,
+            dictionary=dictionary,
             feature_templates=np.concatenate([self.feature_templates, templates]),
             feature_strings=np.concatenate([self.feature_strings, strings]),
         )
@@ -96,6 +108,12 @@ class WindowFeatures:
         ]
         templates = [*self.templates, *for_lexicons(names, len(self.columns))]
         return replace(self, templates=templates, lexicons=lexicons)
+
+    def with_inflection(self) -> Self:
+        """With infixes and a tag dictionary. After any lexicons, and before features are found."""
+        column = len(self.columns) + sum(len(each.column_names) for each in self.lexicons)
+        templates = [*self.templates, *for_inflection(column)]
+        return replace(self, templates=templates, dictionary=TagDictionary())
 
     def without_lone_contexts(self, items: Items) -> Items:
         """The same items, less the features of neighbours that occur only once among them."""
@@ -127,6 +145,7 @@ class WindowFeatures:
             "feature_templates": self.feature_templates.astype(np.uint16),
             "feature_strings": self.feature_strings.astype(np.uint16 if is_short else np.int32),
             "lexicons": [lexicon.state() for lexicon in self.lexicons],
+            "dictionary": self.dictionary and self.dictionary.state(),
         }
 
     @classmethod
@@ -137,21 +156,26 @@ class WindowFeatures:
             for pieces, parts in state["templates"]
         ]
         lexicons = list(map(Lexicon.from_state, state["lexicons"]))
-        n_columns = len(columns) + sum(len(lexicon.column_names) for lexicon in lexicons)
+        stored = state["dictionary"]
+        dictionary = None if stored is None else TagDictionary.from_state(stored)
+        n_columns = len(columns) + sum(len(each.column_names) for each in lexicons) + bool(stored)
         for column, distance, attribute in (part for _, parts in templates for part in parts):
             require(type(column) is type(distance) is int and attribute in ATTRIBUTES)
             require(0 <= column < n_columns and abs(distance) <= LONGEST_REACH)
         seen = stored_array(state["seen"], np.uint8, (len(columns), len(strings))) > 0
         feature_templates = stored_array(state["feature_templates"], np.uint16).astype(np.int32)
         ids = stored_array(state["feature_strings"].astype(np.int32, casting="safe"), np.int32)
-        features = cls(columns, templates, strings, list(seen), feature_templates, ids, lexicons)
+        features = cls(
+            columns, templates, strings, list(seen), feature_templates, ids, lexicons, dictionary
+        )
         require(columns and templates and features._part_counts.sum() == len(ids))
         require(ids.min(initial=0) >= 0 and ids.max(initial=0) < len(OUTSIDE) + len(strings))
         return features
 
     def _columns_of(self, corpus: Corpus) -> list[Column]:
         own = [corpus.columns[name] for name in self.columns]
-        return own + [c for each in self.lexicons for c in each.columns(own[0], corpus.offsets)]
+        own += [c for each in self.lexicons for c in each.columns(own[0], corpus.offsets)]
+        return [*own, self.dictionary.column(own[0])] if self.dictionary else own
 
     @cached_property
     def _part_counts(self) -> Ids:

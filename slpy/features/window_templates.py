@@ -59,7 +59,6 @@ _OF_A_LEXICON = [
 def built_in(columns: Sequence[str], for_feats: bool = False) -> list[Template]:
     texts = _OF_THE_WORD + _FOR_FEATS * for_feats
     templates = [Template(("bias",), ()), *(_parse(text, 0, "") for text in texts)]
-    templates += _INFIXES * for_feats
     for position, name in enumerate(columns[1:], 1):
         name = f"column{name}" if name.isdigit() else name
         templates += [_parse(text, position, name) for text in _OF_ANOTHER_COLUMN]
@@ -69,6 +68,11 @@ def built_in(columns: Sequence[str], for_feats: bool = False) -> list[Template]:
 def for_lexicons(names: Sequence[str], first: int) -> list[Template]:
     """For the columns that lexicons make, which stand from position `first` on."""
     return [_parse(text, k, name) for k, name in enumerate(names, first) for text in _OF_A_LEXICON]
+
+
+def for_inflection(column: int) -> list[Template]:
+    """Infixes, and the ambiguity classes that stand in this column."""
+    return [*_INFIXES, *(_parse(text, column, "tags") for text in _OF_A_LEXICON)]
 
 
 def _parse(text: str, column: int, column_name: str) -> Template:

@@ -41,7 +41,7 @@ def _version_1_to_2(state: dict[str, Any]) -> None:
     if state["task"] in ("pos", "seq", "multiclass"):
         model["dense"] = None
     if window := model.get("window"):
-        window["lexicons"] = []
+        window["lexicons"], window["dictionary"] = [], None
         for name in "templates", "strings":
             window[f"feature_{name}"] = window.pop(f"witness_{name}")
     if state["task"] == "dep":

@@ -112,7 +112,7 @@ class TaggerModel(Model[TaggerOptions]):
         if target not in labellers:
             if isinstance(self.features, NamedFeatures):
                 labellers[target] = sentences.for_features(self.features, self.chain_of(target))
-            elif self.schema.inputs in (("form",), ("1",)) and not self.features.lexicons:
+            elif self.schema.inputs in (("form",), ("1",)) and self.features.reads_one_column:
                 labellers[target] = sentences.for_words(self._scores(self.features), target)
             else:
                 return None

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import warn
 from slpy.base.wording import flag
@@ -40,7 +42,7 @@ from slpy.tasks.tagging.model import TaggerModel
 from slpy.tasks.tagging.options import TaggerOptions
 from slpy.tasks.tagging.tag_set import FEATS
 
-# With fewer tokens than this for each distinct word, a context that was seen once misleads.
+# With fewer tokens than this for each distinct word, most of FEATS' errors are on new words.
 _TOKENS_PER_WORD = 8
 
 
@@ -66,9 +68,13 @@ def train(
             inputs, data.example_weights, bool(options.no_scale)
         )
     else:
-        features, items = start.features.extended(inputs)
-        is_sparse = corpus.n_rows < _TOKENS_PER_WORD * len(features.strings)
-        if FEATS in golds and is_sparse and not (init or options.templates):
+        features = start.features
+        is_inflected = not (init or options.templates) and _is_inflected(inputs, schema)
+        if is_inflected:
+            features = features.with_inflection()
+        tags = _known_tags(corpus) if features.dictionary else None
+        features, items = features.extended(inputs, tags)
+        if is_inflected:
             items = features.without_lone_contexts(items)
     model = TaggerModel(schema, features, {}, start.has_transitions, start.dense)
     known = {
@@ -102,6 +108,22 @@ def train(
     trained = trainer.side_by_side(jobs)
     model.chains.update(zip((job.columns for job in jobs), trained, strict=True))
     return model.without_unused_features()
+
+
+def _is_inflected(inputs: Corpus, schema: Schema) -> bool:
+    n_words = np.count_nonzero(np.bincount(inputs.columns[schema.inputs[0]].ids))
+    return FEATS in schema.targets and bool(inputs.n_rows < _TOKENS_PER_WORD * n_words)
+
+
+def _known_tags(corpus: Corpus) -> Column:
+    """[token]: its UPOS and FEATS, or "" unless they are annotated."""
+    upos, feats = (
+        with_unknowns(corpus, name, None)
+        if corpus.filled(name)
+        else Column.repeat("", corpus.n_rows)
+        for name in ("upos", FEATS)
+    )
+    return upos.combine(feats, lambda *tag: "" if UNKNOWN in tag else " ".join(tag).strip())
 
 
 def starting_schema(corpus: Corpus, options: TaggerOptions, init: TaggerModel | None) -> Schema:
