@@ -94,7 +94,7 @@ class Layout:
         return Weights(self.n_labels, *rows.read_rows(w, *self._placement, self.n_labels), dense)
 
     def compacted(self, w: Floats) -> Floats:
-        """Laid-out weights, as `Weights.compacted` would leave them."""
+        """Laid-out weights, compacted except for those of dense features."""
         sparse = compacted(w[: self._first_dense]) if self._first_dense else w[:0]
         return (
             np.concatenate([sparse, w[self._first_dense : self.size]]) if self.n_dense else sparse

@@ -120,14 +120,6 @@ class Weights:
         offsets = np.append(self.offsets[:-1][kept], self.offsets[-1])
         return replace(self, offsets=offsets)
 
-    def compacted(self) -> Self:
-        values = compacted(self.values)
-        kept = np.flatnonzero(values != 0)
-        offsets = np.searchsorted(kept, self.offsets)
-        return replace(
-            self, offsets=offsets, labels=self.labels.take(kept), values=values.take(kept)
-        )
-
     def widened(self, new_ids: Offsets | Ids, n_features: int, n_labels: int) -> Self:
         """The same weights among more features and labels. `new_ids` must be ascending."""
         lengths = np.zeros(n_features, np.int64)

@@ -22,9 +22,6 @@ def test_many_weights_lose_the_smallest_and_half_their_bits(monkeypatch, scale):
     assert squares[~kept].max() < squares[kept].min()
     np.testing.assert_allclose(small[kept], w[kept], rtol=2**-8)
     assert one_label(small).state()["values"].nbytes == 2 * len(w)
-    sparse = one_label(w).compacted()
-    np.testing.assert_array_equal(sparse.is_used(), kept)
-    np.testing.assert_array_equal(sparse.values, small[kept])
     for values in w, small:
         loaded = Weights.from_state(one_label(values).state(), len(w), 1)
         np.testing.assert_array_equal(loaded.values, values)
