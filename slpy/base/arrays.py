@@ -48,3 +48,12 @@ def run_sums(values: NDArray[np.number] | Mask, offsets: Offsets) -> Doubles:
     """The sum of each run; an empty run sums to 0."""
     runs = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
     return np.bincount(runs, values.astype(np.float64), len(offsets) - 1).astype(np.float64)
+
+
+def first_true(mask: Mask) -> int | None:
+    return int(mask.argmax()) if mask.any() else None
+
+
+def places_in_groups(offsets: Offsets) -> Offsets:
+    """Each row's place in its group, from 1."""
+    return np.arange(1, offsets[-1] + 1) - np.repeat(offsets[:-1], np.diff(offsets))

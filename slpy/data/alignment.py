@@ -14,11 +14,10 @@ from unicodedata import normalize
 
 import numpy as np
 
-from slpy.base.arrays import Mask, Offsets, offsets_of
+from slpy.base.arrays import Mask, Offsets, first_true, offsets_of
 from slpy.base.errors import DataError
 from slpy.base.printable import quote
-from slpy.data.checks import first_true, whole_numbers
-from slpy.data.column import BLANK, Column
+from slpy.data.column import BLANK, Column, whole_numbers
 from slpy.data.corpus import Corpus
 
 # In place of a row: the head of a root, and a word or head that there is not.

@@ -3,30 +3,11 @@
 import numpy as np
 
 from slpy.base import limits
-from slpy.base.arrays import Ids, Mask, Offsets
+from slpy.base.arrays import Ids, first_true
 from slpy.base.errors import DataError
 from slpy.base.printable import quote
-from slpy.data.column import BLANK, Column
+from slpy.data.column import BLANK, whole_numbers
 from slpy.data.corpus import Corpus
-
-
-def first_true(mask: Mask) -> int | None:
-    return int(mask.argmax()) if mask.any() else None
-
-
-def is_whole_number(text: str) -> bool:
-    return text.isascii() and text.isdigit()
-
-
-def whole_numbers(column: Column) -> Offsets:
-    """Each cell's value, or -1 where it is not a whole number of a likely size."""
-    values = [int(s) if is_whole_number(s) and len(s) < 18 else -1 for s in column.strings]
-    return np.array(values, np.int64).take(column.ids)
-
-
-def places_in_groups(offsets: Offsets) -> Offsets:
-    """Each row's place in its group, from 1."""
-    return np.arange(1, offsets[-1] + 1) - np.repeat(offsets[:-1], np.diff(offsets))
 
 
 def too_long(where: str, limit: int) -> DataError:

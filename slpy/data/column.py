@@ -163,3 +163,13 @@ def _numbering() -> dict[str, int]:
 
 def join_offsets(parts: Sequence[Offsets]) -> Offsets:
     return offsets_of(np.concatenate([np.diff(part) for part in parts]))
+
+
+def is_whole_number(text: str) -> bool:
+    return text.isascii() and text.isdigit()
+
+
+def whole_numbers(column: Column) -> Offsets:
+    """Each cell's value, or -1 where it is not a whole number of a likely size."""
+    values = [int(s) if is_whole_number(s) and len(s) < 18 else -1 for s in column.strings]
+    return np.array(values, np.int64).take(column.ids)

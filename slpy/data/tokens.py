@@ -9,9 +9,8 @@ import numpy as np
 
 from slpy._ext.text.interning import intern
 from slpy.base import limits
-from slpy.base.arrays import Ids, Mask, Offsets, offsets_of, run_members, runs_of
+from slpy.base.arrays import Ids, Mask, Offsets, offsets_of, places_in_groups, run_members, runs_of
 from slpy.base.composing import composed
-from slpy.data.checks import places_in_groups
 from slpy.data.column import Column
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import Naming

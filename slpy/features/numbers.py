@@ -7,12 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from slpy.base.arrays import Doubles
+from slpy.base.arrays import Doubles, first_true
 from slpy.base.errors import DataError
 from slpy.base.printable import quote
 from slpy.base.state import State, require
 from slpy.base.wording import flag
-from slpy.data.checks import first_true
 from slpy.data.column import Column
 from slpy.data.corpus import Corpus
 from slpy.features.weights import Items

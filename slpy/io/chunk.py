@@ -8,10 +8,10 @@ from unicodedata import is_normalized
 
 import numpy as np
 
-from slpy.base.arrays import Mask, Offsets
+from slpy.base.arrays import Mask, Offsets, first_true
 from slpy.base.composing import composed
 from slpy.base.errors import DataError
-from slpy.data.checks import check_lengths, first_true
+from slpy.data.checks import check_lengths
 from slpy.data.column import Column, LazyColumns, Vectors
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import Naming, Unit

@@ -6,11 +6,10 @@ from itertools import count
 
 import numpy as np
 
-from slpy.base.arrays import Mask, Offsets
+from slpy.base.arrays import Mask, Offsets, first_true, places_in_groups
 from slpy.base.errors import DataError
 from slpy.base.printable import quote
 from slpy.base.wording import flag
-from slpy.data.checks import first_true, places_in_groups
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Answers, Corpus, with_attributes
 from slpy.data.kinds import CONLLU_COLUMNS

@@ -5,10 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from slpy.base.arrays import Ids, Offsets, offsets_of
+from slpy.base.arrays import Ids, Offsets, offsets_of, places_in_groups
 from slpy.base.errors import DataError
-from slpy.data.checks import places_in_groups, whole_numbers
-from slpy.data.column import BLANK, Column
+from slpy.data.column import BLANK, Column, whole_numbers
 from slpy.data.surface import DOCUMENT, PARAGRAPH, Surface, lengths_of
 from slpy.data.tokens import as_form, pieces_of
 from slpy.io.slices import Slices, weave

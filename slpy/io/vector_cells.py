@@ -5,10 +5,9 @@ import re
 import numpy as np
 
 from slpy._ext.text.interning import first_repeat
-from slpy.base.arrays import Doubles, Floats, Mask, Offsets, run_of
+from slpy.base.arrays import Doubles, Floats, Mask, Offsets, first_true, run_of
 from slpy.base.printable import quote
-from slpy.data.checks import first_true, is_whole_number
-from slpy.data.column import Column, Vectors
+from slpy.data.column import Column, Vectors, is_whole_number
 from slpy.io.chunk import Chunk
 from slpy.io.slices import Slices
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from slpy.base.errors import ModelError, UsageError
 from slpy.base.wording import flag
-from slpy.data.checks import whole_numbers
-from slpy.data.column import Column
+from slpy.data.column import Column, whole_numbers
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.entities import spans_of
 from slpy.data.kinds import CHOSEN, LABEL, Naming, Unit

@@ -129,6 +129,16 @@ class EncoderOptions(Options):
     )
 
 
+def checked_use(use: Iterable[str], usable: tuple[str, ...], reader: str) -> tuple[str, ...]:
+    """The names in a fixed order. The word is always read, so "form" alone means no others."""
+    names = set(" ".join(use).lower().split())
+    if unknown := sorted(names - {"form", *usable}):
+        raise UsageError(
+            f"the {reader} cannot use {unknown[0]!r}; it can use form, {', '.join(usable)}"
+        )
+    return tuple(name for name in usable if name in names)
+
+
 def _real(value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(map(_real, value))

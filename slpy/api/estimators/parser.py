@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from slpy.api.estimators.built_in import BuiltIn, labelled_sentences
+from slpy.api.estimators.built_in import BuiltIn, by_sentence, labelled_sentences
 from slpy.base.errors import UsageError
 from slpy.base.paths import FilePath
 from slpy.data.corpus import Corpus
-from slpy.data.from_python.arguments import as_corpus, nested_lists
+from slpy.data.from_python.arguments import as_corpus, labelled_corpus, nested_lists
 from slpy.data.from_python.sentences import Sentences
 from slpy.data.from_python.trees import tree_corpus
 from slpy.tasks.base import TrainingData
@@ -61,11 +60,11 @@ class Parser(BuiltIn[ParserModel]):
 
         keep_labels: partial trees to complete, or True for those of a Corpus.
         """
-        corpus, lengths, options = self._to_parse(X, keep_labels)
+        corpus, sentences, options = self._to_parse(X, keep_labels)
         answers = self._model.predict(corpus, options)
         heads, relations = map(int, answers["head"].cells()), answers.get("deprel")
         arcs = zip(heads, relations.cells(), strict=True) if relations else heads
-        return [list(islice(arcs, length)) for length in lengths]
+        return by_sentence(arcs, sentences)
 
     def predict_marginals(
         self, X: Corpus | Sentences, *, target: str = "head", keep_labels: bool | Sentences = False
@@ -74,26 +73,24 @@ class Parser(BuiltIn[ParserModel]):
 
         With a `target` of "deprel", a {relation: probability} of the arc from its predicted head.
         """
-        corpus, lengths, options = self._to_parse(X, keep_labels)
-        rows = iter(self._model.marginals(corpus, target, options))
-        return [list(islice(rows, length)) for length in lengths]
+        corpus, sentences, options = self._to_parse(X, keep_labels)
+        return by_sentence(self._model.marginals(corpus, target, options), sentences)
 
-    def _to_parse(self, X: Any, keep_labels: Any) -> tuple[Corpus, list[int], ParserOptions]:
-        """The corpus, the length of each sentence, empty ones included, and the options."""
+    def _to_parse(self, X: Any, keep_labels: Any) -> tuple[Corpus, Any, ParserOptions]:
+        """X as a corpus and as sentences, empty ones included; and the options."""
         is_corpus, has_trees = as_corpus(X) is not None, keep_labels not in (None, False, True)
         if keep_labels and is_corpus == has_trees:
             raise UsageError("keep_labels takes partial trees, or True if X is a Corpus")
-        X = X if is_corpus else nested_lists(X, "X")
-        lengths = list(map(len, X))
+        X = sentences = X if is_corpus else nested_lists(X, "X")
         if has_trees:
             column = _column_of_pairs(self._model.schema.inputs)
             X = tree_corpus(X, column, nested_lists(keep_labels, "keep_labels"))
-        return self._checked(X), lengths, ParserOptions(keep_labels=bool(keep_labels))
+        return self._checked(X), sentences, ParserOptions(keep_labels=bool(keep_labels))
 
     def score(self, X: Corpus | Sentences, y: Sentences | None = None) -> float:
         """LAS, or UAS if the model or `y` has no relations; as `slpy dep evaluate` scores them."""
-        model, gold = self._model, as_corpus(X)
-        gold = _gold_corpus(X, y, model.schema.inputs) if gold is None else gold
+        model = self._model
+        gold = labelled_corpus(X, y, partial(_gold_corpus, use=model.schema.inputs))
         if not model.labeller:
             gold = replace(gold, columns={k: v for k, v in gold.columns.items() if k != "deprel"})
         return self._evaluate(gold).main[1].value

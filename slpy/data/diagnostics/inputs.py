@@ -5,12 +5,11 @@ from typing import Protocol
 
 import numpy as np
 
-from slpy.base.arrays import Mask
+from slpy.base.arrays import Mask, first_true
 from slpy.base.errors import DataError
 from slpy.base.messages import warn
 from slpy.base.printable import quote
 from slpy.base.wording import flag
-from slpy.data.checks import first_true
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import LABEL, Naming, Unit

@@ -5,12 +5,11 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 
 from slpy.base import limits
-from slpy.base.arrays import Offsets, run_sums
+from slpy.base.arrays import Offsets, first_true, run_sums
 from slpy.base.errors import DataError
 from slpy.base.messages import warn
 from slpy.base.printable import quote
 from slpy.base.wording import flag
-from slpy.data.checks import first_true
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
 from slpy.data.misc import key_of

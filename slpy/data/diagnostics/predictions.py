@@ -13,16 +13,17 @@ from slpy.data.corpus import Corpus
 _SUSPECT_TOKENS = 2
 
 
-def check_aligned(gold: Corpus, predicted: Corpus, words: tuple[Column, Column] | None) -> None:
-    """Name the first place where two files differ in their words or in where groups end."""
+def check_aligned(
+    gold: Corpus, predicted: Corpus, ours: Column | None = None, theirs: Column | None = None
+) -> None:
+    """Name the first place where two files differ in where groups end, or in the given words."""
     gold.check_not_empty("score")
     unit = gold.unit.value[0]
     shared = min(gold.n_groups, predicted.n_groups) + 1
     uneven = np.flatnonzero(gold.offsets[:shared] != predicted.offsets[:shared])
     last = int(uneven[0]) if len(uneven) else shared - 1
     rows = min(gold.offsets[last], predicted.offsets[last])
-    if words:
-        ours, theirs = words
+    if ours and theirs:
         for row in np.flatnonzero(theirs.ids_in(ours.strings)[:rows] != ours.ids[:rows])[:1]:
             raise DataError(
                 f"{predicted.where(row)}: found {theirs.cell(row)!r} where {gold.where(row)}"

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from slpy._ext.features.token_features import TokenFeatures
-from slpy.base.arrays import Floats, offsets_of, run_of
+from slpy.base.arrays import Floats, first_true, offsets_of, run_of
 from slpy.base.errors import DataError
-from slpy.data.checks import first_true
 from slpy.data.column import Column, Vectors
 from slpy.data.corpus import Corpus
 

@@ -8,10 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from slpy.base.arrays import Offsets
+from slpy.base.arrays import Offsets, first_true
 from slpy.base.wording import counted
-from slpy.data.checks import first_true, is_whole_number
-from slpy.data.column import BLANK, Column, LazyColumns
+from slpy.data.column import BLANK, Column, LazyColumns, is_whole_number
 from slpy.data.confidence import are_probabilities
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import Naming

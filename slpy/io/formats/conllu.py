@@ -6,13 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from slpy.base.arrays import Mask, Offsets
+from slpy.base.arrays import Mask, Offsets, first_true, places_in_groups
 from slpy.base.errors import DataError
 from slpy.base.messages import note
 from slpy.base.printable import quote
 from slpy.base.wording import counted, flag
-from slpy.data.checks import first_true, places_in_groups, whole_numbers
-from slpy.data.column import BLANK, Column, LazyColumns
+from slpy.data.column import BLANK, Column, LazyColumns, whole_numbers
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import CONLLU_COLUMNS, LABEL, Naming
 from slpy.data.misc import key_of, without_annotation

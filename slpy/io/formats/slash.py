@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from slpy.base.arrays import Offsets
+from slpy.base.arrays import Offsets, first_true
 from slpy.base.printable import quote
-from slpy.data.checks import first_true
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
 from slpy.io.chunk import Chunk

@@ -7,10 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from slpy.base import limits
-from slpy.base.arrays import Doubles, Offsets, runs_of
+from slpy.base.arrays import Doubles, Offsets, first_true, runs_of
 from slpy.base.printable import quote
 from slpy.base.wording import FOR_SEVERAL_LABELS, either
-from slpy.data.checks import first_true
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
 from slpy.data.kinds import Unit

@@ -15,8 +15,7 @@ from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import note
 from slpy.base.printable import quote
 from slpy.base.wording import counted, flag
-from slpy.data.checks import is_whole_number
-from slpy.data.column import Column
+from slpy.data.column import Column, is_whole_number
 from slpy.data.confidence import CONFIDENCE
 from slpy.data.corpus import Answers, Corpus
 from slpy.data.kinds import PREDICTED, Naming, Unit

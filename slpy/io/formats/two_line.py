@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slpy.data.checks import first_true
+from slpy.base.arrays import first_true
 from slpy.data.corpus import Answers, Corpus
 from slpy.io.chunk import Chunk
 from slpy.io.formats.base import EditableFormat, Sample, mostly

@@ -35,8 +35,7 @@ def is_right(gold: Column, predicted: Column) -> Mask:
 
 
 def compare(gold: Corpus, predicted: Corpus, options: LemmatizerOptions) -> Evaluation:
-    ours, theirs = gold.words, predicted.words
-    check_aligned(gold, predicted, (ours, theirs) if ours and theirs else None)
+    check_aligned(gold, predicted, gold.words, predicted.words)
     expected = gold_lemmas(gold, "score")
     if (found := predicted.filled("lemma")) is None:
         remedy = either("run `slpy lemma predict`", "annotate it with a Lemmatizer")

@@ -31,6 +31,7 @@ from slpy.tasks.lemmatising.metrics import gold_lemmas, is_right
 from slpy.tasks.lemmatising.model import Choices, LemmatizerModel
 from slpy.tasks.lemmatising.options import LemmatizerOptions
 from slpy.tasks.lemmatising.words import TaggedWords, distinct
+from slpy.tasks.options import checked_use
 
 # An edit that is right for a smaller share of the words that it applies to is dropped. Most come
 # from typos, and would make up most candidates.
@@ -83,13 +84,7 @@ def _schema(corpus: Corpus, options: LemmatizerOptions, init: LemmatizerModel | 
     gold_lemmas(corpus, "learn")
     use = tuple(name for name in TAG_COLUMNS if corpus.filled(name))
     if options.use is not None:
-        names = set(" ".join(options.use).lower().split())
-        if unknown := sorted(names - {"form", *TAG_COLUMNS}):
-            raise UsageError(
-                f"the lemmatiser cannot use {unknown[0]!r}; it can use form,"
-                f" {', '.join(TAG_COLUMNS)}"
-            )
-        use = tuple(name for name in TAG_COLUMNS if name in names)
+        use = checked_use(options.use, TAG_COLUMNS, "lemmatiser")
     if init:
         if options.use is not None and use != init.schema.inputs[1:]:
             raise UsageError(

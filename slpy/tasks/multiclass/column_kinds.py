@@ -4,8 +4,7 @@ import re
 
 import numpy as np
 
-from slpy.data.checks import whole_numbers
-from slpy.data.column import Column
+from slpy.data.column import Column, whole_numbers
 from slpy.features.numbers import holds_numbers
 
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?id)|.*[a-z]I[dD]")

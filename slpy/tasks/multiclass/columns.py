@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from slpy.base.arrays import Offsets
+from slpy.base.arrays import Offsets, first_true
 from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import note
 from slpy.base.printable import quote
 from slpy.base.wording import FOR_SEVERAL_LABELS, either, flag
-from slpy.data.checks import first_true
 from slpy.data.column import BLANK, Column
 from slpy.data.confidence import CONFIDENCE, are_probabilities
 from slpy.data.corpus import Corpus

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from slpy.data.checks import is_whole_number
+from slpy.data.column import is_whole_number
 from slpy.data.labels import label_key
 
 # The types of Python labels that a model file can give back.

@@ -56,14 +56,14 @@ def score_labels(gold: Column, predicted: Column, costs: Costs) -> Evaluation:
 
 def compare(gold: Corpus, predicted: Corpus, options: ClassifierOptions) -> Evaluation:
     target = choose_target(gold, options.target)
-    check_aligned(gold, predicted, None)
+    check_aligned(gold, predicted)
     if options.partial:
         rows = labelled_rows(gold, target)
         gold, predicted = gold.take(rows), predicted.take(rows)
     labels = gold_labels(gold, target)
     for name in gold.columns:
         if name in predicted.columns and name not in (target, LABEL, PREDICTED):
-            check_aligned(gold, predicted, (gold.columns[name], predicted.columns[name]))
+            check_aligned(gold, predicted, gold.columns[name], predicted.columns[name])
     if predicted.naming is Naming.HEADER and PREDICTED not in predicted.columns:
         predicted = predicted.with_columns({PREDICTED: _last_column(gold, predicted)})
     answers = gold_labels(predicted, PREDICTED)
@@ -104,7 +104,7 @@ def _check_echoed_texts(gold: Corpus, predicted: Corpus) -> None:
         if np.mean(found >= 0) > 0.5:
             # The rest may be quoted otherwise, or have a score after them.
             echoed = Column(np.where(found >= 0, found, texts.ids), texts.strings)
-            check_aligned(gold, predicted, (texts, echoed))
+            check_aligned(gold, predicted, texts, echoed)
 
 
 def _costliest(

@@ -3,9 +3,9 @@
 import numpy as np
 
 from slpy._ext.problems.trees import ANY_HEAD, ANY_WORD
-from slpy.base.arrays import Ids, run_sums
+from slpy.base.arrays import Ids, first_true, run_sums
 from slpy.base.errors import DataError
-from slpy.data.checks import checked_heads, first_true
+from slpy.data.checks import checked_heads
 from slpy.data.corpus import Corpus
 from slpy.tasks.parsing.relations import Labeller
 

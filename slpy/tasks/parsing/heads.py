@@ -31,6 +31,8 @@ _MAX_SWEEPS = 10
 
 @dataclass(frozen=True)
 class HeadFinder:
+    """Hashed weights for the parts of a tree, and the search for the best tree under them."""
+
     table: HashedWeights
     # None for the first order, which scores every arc.
     pruner: Pruner | None

@@ -5,13 +5,13 @@ from unicodedata import category
 
 import numpy as np
 
-from slpy.base.arrays import Ids, Mask, Offsets, run_sums
+from slpy.base.arrays import Ids, Mask, Offsets, first_true, run_sums
 from slpy.base.errors import DataError
 from slpy.base.messages import warn
 from slpy.base.printable import quote
 from slpy.base.wording import either, flag
-from slpy.data.checks import checked_heads, first_true, whole_numbers
-from slpy.data.column import BLANK, Column
+from slpy.data.checks import checked_heads
+from slpy.data.column import BLANK, Column, whole_numbers
 from slpy.data.corpus import Corpus
 from slpy.data.diagnostics.labels import are_alien_relations
 from slpy.data.diagnostics.predictions import check_aligned, warn_if_trees_copied
@@ -30,8 +30,7 @@ _NAMES = {"uas": "UAS", "las": "LAS", "uem": "exact trees", "lem": "exact labell
 
 
 def compare(gold: Corpus, predicted: Corpus, options: ParserOptions) -> Evaluation:
-    ours, theirs = gold.words, predicted.words
-    check_aligned(gold, predicted, (ours, theirs) if ours and theirs else None)
+    check_aligned(gold, predicted, gold.words, predicted.words)
     expected, found = checked_heads(gold, partial=True), _predicted_heads(predicted)
     warn_if_trees_copied(gold, predicted)
     is_unlabelled = "head" in predicted.answers and "deprel" not in predicted.answers
@@ -75,7 +74,7 @@ def attachment_scores(
     if (expected := gold.filled("deprel")) and (
         is_known := is_known & expected.matches(BLANK.__ne__)
     ).any():
-        found = relations or Column(np.zeros(gold.n_rows, np.int32), [BLANK])
+        found = relations or Column.repeat(BLANK, gold.n_rows)
         if not subtypes:
             expected, found = expected.map(_without_subtype), found.map(_without_subtype)
         if not found.is_filled():

@@ -34,6 +34,8 @@ _WEIGHTS_PER_WORD = 64
 
 @dataclass(frozen=True)
 class Pruner:
+    """First-order weights, and the limits on the candidates that they leave."""
+
     table: HashedWeights
     # A candidate scores within `margin` of the word's best head, and is the root or at most
     # `reach` words away.

@@ -37,6 +37,8 @@ _VAGUEST = ("dep", "root")
 
 @dataclass(frozen=True)
 class Labeller:
+    """Weights for each feature and relation, and the rules on which relations may go where."""
+
     table: HashedWeights
     # [the dependent's dense features and then the head's, padded label]
     dense: Floats

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from slpy.base.arrays import Doubles, run_sums
+from slpy.base.arrays import Doubles, first_true, run_sums
 from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import note, warn
 from slpy.base.wording import flag
-from slpy.data.checks import checked_heads, first_true
+from slpy.data.checks import checked_heads
 from slpy.data.corpus import Corpus
 from slpy.data.diagnostics.inputs import check_input
 from slpy.data.diagnostics.labels import are_alien_relations, warn_of_blank_sentences
@@ -15,6 +15,7 @@ from slpy.data.schema import Schema
 from slpy.learn.trainer import Trainer
 from slpy.tasks.base import TrainingData
 from slpy.tasks.embedding import check_continued, with_source
+from slpy.tasks.options import checked_use
 from slpy.tasks.parsing.bilinear import Bilinear
 from slpy.tasks.parsing.calibrating import calibrated
 from slpy.tasks.parsing.heads import HeadFinder
@@ -93,7 +94,7 @@ def _train_bilinear(
 
 
 def starting_schema(corpus: Corpus, options: ParserOptions, init: ParserModel | None) -> Schema:
-    use = None if options.use is None else _checked_use(options.use)
+    use = None if options.use is None else checked_use(options.use, USABLE, "parser")
     if init:
         check_continued(init.schema, corpus, options)
         _check_unchanged(init, replace(options, use=use))
@@ -114,16 +115,6 @@ def starting_schema(corpus: Corpus, options: ParserOptions, init: ParserModel | 
     if init:
         return replace(schema, embeddings=init.schema.embeddings)
     return with_source(schema, corpus, options)
-
-
-def _checked_use(use: tuple[str, ...]) -> tuple[str, ...]:
-    """The names in a fixed order. The word is always read, so "form" alone means no others."""
-    names = set(" ".join(use).lower().split())
-    if unknown := sorted(names - {"form", *USABLE}):
-        raise UsageError(
-            f"the parser cannot use {unknown[0]!r}; it can use form, {', '.join(USABLE)}"
-        )
-    return tuple(name for name in USABLE if name in names)
 
 
 def _check_unchanged(init: ParserModel, options: ParserOptions) -> None:

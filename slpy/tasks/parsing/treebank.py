@@ -16,6 +16,8 @@ from slpy.tasks.parsing.sentences import Sentences
 
 @dataclass(frozen=True)
 class Treebank:
+    """Sentences with their gold heads, [word], and their weights, [sentence]."""
+
     words: Sentences
     # -1 where a word's head is not annotated.
     heads: Ids

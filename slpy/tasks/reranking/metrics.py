@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from slpy.base.arrays import Doubles, Offsets
+from slpy.base.arrays import Doubles, Offsets, first_true
 from slpy.base.errors import DataError
 from slpy.base.printable import quote
-from slpy.data.checks import first_true, whole_numbers
+from slpy.data.column import whole_numbers
 from slpy.data.corpus import Corpus
 from slpy.data.diagnostics.predictions import check_aligned
 from slpy.data.kinds import CHOSEN, LABEL
@@ -18,7 +18,7 @@ def compare(gold: Corpus, predicted: Corpus, options: RerankerOptions) -> Evalua
     gold.check_not_empty("score")
     if CHOSEN not in predicted.answers:
         return score_choices(gold, _chosen_rows(gold, predicted))
-    check_aligned(gold, predicted, None)
+    check_aligned(gold, predicted)
     return score_choices(gold, np.flatnonzero(predicted.answers[CHOSEN].matches("1".__eq__)))
 
 

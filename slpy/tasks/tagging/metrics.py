@@ -43,8 +43,9 @@ def compare(gold: Corpus, predicted: Corpus, options: TaggerOptions) -> Evaluati
         gold = with_words(gold, options.use[0])
         if predicted.naming is gold.naming and gold.word_column in predicted.columns:
             predicted = with_words(predicted, options.use[0])
-    ours, theirs = gold.words, predicted.words if len(predicted.columns) > 1 else None
-    check_aligned(gold, predicted, (ours, theirs) if ours and theirs else None)
+    check_aligned(
+        gold, predicted, gold.words, predicted.words if len(predicted.columns) > 1 else None
+    )
     answers: Answers = {
         name: c for name, c in predicted.answers.items() if name not in ("lemma", "head", "deprel")
     }

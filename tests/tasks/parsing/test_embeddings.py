@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import slpy
-from slpy.data.checks import checked_heads, places_in_groups
+from slpy.base.arrays import places_in_groups
+from slpy.data.checks import checked_heads
 from slpy.data.column import Column
 from slpy.data.embeddings import Embeddings
 from slpy.learn.reports import Observer

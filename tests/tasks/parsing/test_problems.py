@@ -8,7 +8,7 @@ import pytest
 
 from slpy._ext.decode.tree_decoder import TreeDecoder
 from slpy._ext.problems.trees import FirstOrderProblem
-from slpy.data.checks import places_in_groups
+from slpy.base.arrays import places_in_groups
 from slpy.tasks.parsing.heads import HeadFinder
 from slpy.tasks.parsing.relations import Labeller
 from slpy.tasks.parsing.treebank import Treebank
