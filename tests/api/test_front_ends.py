@@ -148,3 +148,10 @@ def test_named_weights_add_up_to_the_score(slpy):
 def test_a_loaded_model_has_the_settings_that_it_was_given(each):
     estimator_for(each.task, C=0.02, epochs=1, seed=7).fit(api.read(each.train)).save("model")
     assert api.load("model").get_params().items() >= {"C": 0.02, "epochs": 1, "seed": 7}.items()
+
+
+@pytest.mark.parametrize("estimator", [api.Tagger, api.Lemmatizer, api.Parser])
+def test_answers_beside_a_corpus_are_refused_and_not_passed_over(estimator, samples):
+    corpus = api.read(samples / "train.conllu")[:10]
+    with pytest.raises(api.UsageError, match="give no y"):
+        estimator(epochs=1).fit(corpus).score(corpus, [["X"] * len(s) for s in corpus])
