@@ -1,5 +1,6 @@
 """From a treebank to annotated raw text, in Python."""
 
+from collections.abc import Iterable
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Self
 
@@ -52,9 +53,20 @@ class Pipeline(BuiltIn[PipelineModel]):
             [{name: word.head if name == "head" else word[name] for name in names} for word in s]
             for s in self.annotate(X)
         )
-        if isinstance(X, list):  # a corpus has no empty sentences
-            return [next(found) if len(sentence) else [] for sentence in X]
-        return list(found)
+        return _with_empty(X, found)
+
+    def predict_marginals(
+        self, X: str | Corpus | Sentences, *, target: str | None = None
+    ) -> list[list[dict[Any, float]]]:
+        """For each word, every answer's probability, given the answers of the earlier stages.
+
+        target: "upos", "xpos", "feats", "head" or "deprel". By default the first that was learned.
+        """
+        stages = filter(None, (self.tagger_, self.parser_))
+        owners = {name: stage for stage in stages for name in stage.model_.answer_names}
+        if (name := target or next(iter(owners), "")) not in owners:
+            raise UsageError(f"target must be one of this model's: {', '.join(owners)}")
+        return _with_empty(X, owners[name].predict_marginals(self.annotate(X), target=name))
 
     def score(self, X: Corpus, y: None = None) -> float:
         """From a treebank's raw text, the F1 of LAS; or of UPOS, if the treebank has no trees."""
@@ -105,3 +117,9 @@ class Pipeline(BuiltIn[PipelineModel]):
         self, X: Any, y: Any, sample_weight: ArrayLike | None, dev: Any, init: Self | None
     ) -> TrainingData:
         raise UsageError("a pipeline learns from a treebank; give it slpy.read('train.conllu')")
+
+
+def _with_empty(X: Any, sentences: Iterable[list[Any]]) -> list[list[Any]]:
+    """A corpus has no empty sentences, where a list may."""
+    found = iter(sentences)
+    return [next(found) if len(each) else [] for each in X] if isinstance(X, list) else [*found]

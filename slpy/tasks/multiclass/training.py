@@ -34,6 +34,9 @@ from slpy.tasks.multiclass.model import ClassifierModel
 from slpy.tasks.multiclass.options import ClassifierOptions
 
 _MOST_NAMED = 50
+# With so many examples for each feature, classes overlap, and the SVM's scores misjudge the
+# unlikely ones. With fewer, the SVM's better weights count for more.
+_EXAMPLES_PER_FEATURE = 10
 
 
 def train(
@@ -69,6 +72,9 @@ def train(
     for answer in model.costs.other_answers:
         note(f"the costs add the answer {quote(answer)}, which no example has")
     model.weighs_costs = _weighs_costs(model.costs, trainer.settings, options, init)
+    is_narrow = corpus.n_rows >= _EXAMPLES_PER_FEATURE * len(features) and not dense
+    if model.weighs_costs and is_narrow and _leaves_choice(trainer.settings, options):
+        trainer.settings = replace(trainer.settings, solver="crf")
     learner = Learner(model, trainer, items, gold.ids_in(labels), is_continued=init is not None)
     del items
     return learner.learn(schema.select(data.corpus), data.example_weights, data.dev)
@@ -99,6 +105,10 @@ def _weighs_costs(
         return True
     if init and options.costs is None:
         return init.weighs_costs
+    return _leaves_choice(settings, options)
+
+
+def _leaves_choice(settings: Settings, options: ClassifierOptions) -> bool:
     return not (settings.solver or settings.slack or settings.tol is not None or options.no_scale)
 
 

@@ -317,3 +317,14 @@ def test_heads_are_numbers_and_a_model_may_be_scored_from_its_file(whole):
     nlp, gold = api.load(whole.model), api.read(whole.test)[:3]
     assert [word["head"] for word in nlp.predict("Dogs bark")[0]].count(0) == 1
     assert api.evaluate(gold, model=whole.model)["las"] == nlp.score(gold)
+
+
+@pytest.mark.parametrize("target", ["upos", "feats", "head", "deprel"])
+def test_marginals_agree_with_the_confidences(whole, target):
+    nlp, text = api.load(whole.model), "The dog sleeps. My sister didn't see it."
+    words = [word for sentence in nlp.annotate(text, confidence=True) for word in sentence]
+    found = [row for sentence in nlp.predict_marginals(text, target=target) for row in sentence]
+    answers = [word.head if target == "head" else word[target] for word in words]
+    assert [row[answer] for row, answer in zip(found, answers, strict=True)] == pytest.approx(
+        [word.confidences[target] for word in words], abs=1e-4
+    )
