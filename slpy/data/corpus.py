@@ -149,7 +149,10 @@ class Corpus:
         self, answers: Answers, other_name: str, confidences: Confidences | None = None
     ) -> "Corpus":
         """An answer replaces the column or attribute of its name, or else becomes `other_name`."""
-        new: dict[str, Column] = {}
+        # Relations belong to the heads that they came with.
+        outdated = {"deprel", "deps"} & self.columns.keys() if "head" in answers else ()
+        new = {name: Column.repeat(BLANK, self.n_rows) for name in outdated}
+        earlier = {name: column for name, column in self.answers.items() if name not in outdated}
         is_named = self.naming in (Naming.CONLLU, Naming.LOOSE)
         for name, column in answers.items():
             if not misc.key_of(name):
@@ -158,10 +161,11 @@ class Corpus:
         if any(map(misc.key_of, answers)):
             new["misc"] = with_attributes(new.get("misc") or self.columns.get("misc"), answers)
         stale = {*answers, SPAN} if answers.keys() & self.confidences.keys() else set()
+        stale.update(outdated)
         kept = {name: values for name, values in self.confidences.items() if name not in stale}
         return replace(
             self.with_columns(new),
-            answers={**self.answers, **answers},
+            answers={**earlier, **answers},
             confidences={**kept, **(confidences or {})},
         )
 

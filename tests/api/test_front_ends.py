@@ -155,3 +155,10 @@ def test_answers_beside_a_corpus_are_refused_and_not_passed_over(estimator, samp
     corpus = api.read(samples / "train.conllu")[:10]
     with pytest.raises(api.UsageError, match="give no y"):
         estimator(epochs=1).fit(corpus).score(corpus, [["X"] * len(s) for s in corpus])
+
+
+def test_new_heads_leave_no_gold_relations(samples):
+    gold = api.read(samples / "train.conllu")
+    words = [[(word.form, word.upos) for word in sentence] for sentence in gold]
+    parser = api.Parser(use="upos").fit(words, [[word.head for word in s] for s in gold])
+    assert {word.deprel for sentence in parser.annotate(gold) for word in sentence} == {None}

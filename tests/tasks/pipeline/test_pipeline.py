@@ -325,6 +325,10 @@ def test_marginals_agree_with_the_confidences(whole, target):
     words = [word for sentence in nlp.annotate(text, confidence=True) for word in sentence]
     found = [row for sentence in nlp.predict_marginals(text, target=target) for row in sentence]
     answers = [word.head if target == "head" else word[target] for word in words]
-    assert [row[answer] for row, answer in zip(found, answers, strict=True)] == pytest.approx(
-        [word.confidences[target] for word in words], abs=1e-4
-    )
+    # A relation's confidence is that of the whole arc, and its marginals are given the head.
+    expected = [
+        word.confidences[target] / (word.confidences["head"] if target == "deprel" else 1)
+        for word in words
+    ]
+    ours = [row[answer] for row, answer in zip(found, answers, strict=True)]
+    assert ours == pytest.approx(expected, abs=1e-4)
