@@ -4,9 +4,10 @@ import json
 import runpy
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from slpy import load
+from slpy import load, read, write
 from slpy.io.model_file import FORMAT_VERSION, read_model
 from slpy.tasks.stored import load_model
 
@@ -59,3 +60,10 @@ def test_saved_again_in_the_current_format(slpy, folder, tmp_path):
     assert read_model(new)[1] == FORMAT_VERSION
     answers = slpy(model.task, "predict", "-m", new, source).out
     assert answers == (folder / "predicted").read_text(encoding="utf-8")
+
+
+@each_with("embeddings.npy")
+def test_models_that_read_embeddings(folder, tmp_path):
+    corpus = read(folder / "input.conllu").with_embeddings(np.load(folder / "embeddings.npy"))
+    write(load(folder / "model.slpy").annotate(corpus), tmp_path / "out")
+    assert (tmp_path / "out").read_bytes() == (folder / "predicted.conllu").read_bytes()

@@ -9,6 +9,6 @@ mkdir "$folder"
 cp "$3" "$input"
 slpy "$task" train -q -m "$folder/model.slpy" "${@:4}"
 slpy "$task" predict -q -m "$folder/model.slpy" "$input" -o "$folder/predicted"
-if [[ $task != dep ]]; then
+if [[ $task =~ pos|seq|multiclass|rerank ]]; then
     slpy "$task" predict -q -m "$folder/model.slpy" "$input" --nbest 2 -o "$folder/nbest.jsonl"
 fi
