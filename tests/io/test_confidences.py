@@ -92,7 +92,8 @@ def test_a_new_answer_removes_the_old_confidence():
     assert b"nsubj\t_\tGloss=cat\n" in render(answered("dep", "a.conllu", TREE, ARCS, None))
     corpus = answered("dep", "a.conllu", TREE, ARCS)
     assert (corpus + corpus)[1:][0][0].confidences == {"head": 0.25, "deprel": 0.25}
-    assert list(corpus.with_answers({"head": corpus.answers["head"]}, "").confidences) == ["deprel"]
+    for name, kept in ("deprel", ["head"]), ("head", []):
+        assert list(corpus.with_answers({name: corpus.answers[name]}, "").confidences) == kept
 
 
 def test_a_span_has_its_own_and_slash_has_no_room():

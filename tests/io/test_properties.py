@@ -93,7 +93,7 @@ def test_damaged_input_gives_only_our_errors(files, clean, in_pieces, request):
             files.answered([path], chosen, rng.choice([None, None, *OUTPUT_FORMATS]))
         with suppress(SlpyError):
             files.render(
-                [path], replace(chosen, unit=None, malt_tab=None), rng.choice(OUTPUT_FORMATS)
+                [path], replace(chosen, unit=None, malt_tab=None), rng.choice([*OUTPUT_FORMATS])
             )
     assert accepted
 
