@@ -62,7 +62,7 @@ class Pipeline(BuiltIn[PipelineModel]):
 
         target: "upos", "xpos", "feats", "head" or "deprel". By default the first that was learned.
         """
-        stages = filter(None, (self.tagger_, self.parser_))
+        stages: list[Any] = [stage for stage in (self.tagger_, self.parser_) if stage]
         owners = {name: stage for stage in stages for name in stage.model_.answer_names}
         if (name := target or next(iter(owners), "")) not in owners:
             raise UsageError(f"target must be one of this model's: {', '.join(owners)}")
