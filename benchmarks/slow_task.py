@@ -17,7 +17,7 @@ _PASSES = 2
 
 
 class SlowTagging(Tagging):
-    def viterbi(self, x: list[str], w: Any, bonus: Any) -> list[str]:
+    def best_tags(self, x: list[str], w: Any, bonus: Any) -> list[str]:
         table = w.reshape(-1, len(self.tags))
         first, *rest = (table[self.word_rows(x)] + bonus).tolist()
         arrivals = table[: self.start].T.tolist()
