@@ -1,8 +1,8 @@
 """Figure 1 of the IllinoisSL paper (Chang et al. 2015): dev accuracy against training time.
 
 A curve's clock is the solver's, for slpy and its peers alike. The parser's curves are those of
-`--order 1`, the paper's model. The default parser, which learns in stages, is one point, at the
-time of its whole process.
+`--order 1`, the paper's model. The default parser, which learns in stages, and UDPipe are each one
+point, at the time of the whole process.
 """
 
 import json
@@ -49,10 +49,8 @@ def _parsing(bench: Bench) -> list[Curve]:
         model = models.parser(bench, "--order", 1, *models.solver_flags(solver), "--dev", dev)
         curves.append(_curve(bench, f"slpy {solver}", model))
     default, peer = models.parser(bench), models.parser(bench, tool=models.UDPIPE)
-    for label, model, seconds in (
-        ("slpy dcd, second order", default, bench.trained(default).seconds),
-        (models.UDPIPE.name, peer, bench.trained(peer).solver_seconds),
-    ):
+    for label, model in ("slpy dcd, second order", default), (models.UDPIPE.name, peer):
+        seconds = bench.trained(model).seconds
         curves.append(Curve(label, [seconds], [100 * bench.scores(model, dev)["uas"]]))
     return curves
 
