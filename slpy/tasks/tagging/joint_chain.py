@@ -11,7 +11,7 @@ import numpy as np
 from slpy._ext.decode.candidate_viterbi import transition_tables
 from slpy._ext.features.emission import Emissions
 from slpy._ext.features.tag_scorer import TagScorer
-from slpy._ext.problems.joint_chain import JointSearch
+from slpy._ext.problems.joint_search import JointSearch
 from slpy.base import limits
 from slpy.base.arrays import Doubles, Floats, Ids, Mask, Offsets, zero_weights
 from slpy.base.state import State, require, stored_array, stored_strings

@@ -11,7 +11,7 @@ import numpy as np
 from slpy._ext.features.emission import Emissions
 from slpy._ext.features.rows import row_width
 from slpy._ext.features.window_scorer import Target, WindowScorer
-from slpy._ext.problems.joint_chain import WordTagger
+from slpy._ext.problems.joint_search import WordTagger
 from slpy._ext.problems.labelling import WordLabeller
 from slpy.base import limits
 from slpy.base.errors import DataError
