@@ -23,11 +23,12 @@ def repeated(treebanks: Sequence[Path], copies: int, path: Path) -> int:
     return copies * sum(map(count_words, treebanks))
 
 
-def raw_text(treebanks: Sequence[Path], path: Path) -> int:
+def raw_text(treebanks: Sequence[Path], path: Path, copies: int = 1) -> int:
     """Write their running text, one after another. Return the number of words."""
     corpora = [slpy.read(treebank) for treebank in treebanks]
-    path.write_text("\n\n".join(corpus.surface.raw_text() for corpus in corpora), "utf-8")
-    return sum(corpus.n_rows for corpus in corpora)
+    texts = [corpus.surface.raw_text() for corpus in corpora]
+    path.write_text("\n\n".join(texts * copies), "utf-8")
+    return copies * sum(corpus.n_rows for corpus in corpora)
 
 
 def ever_new_text(treebank: Path, copies: int, path: Path) -> int:

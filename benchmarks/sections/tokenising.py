@@ -65,5 +65,5 @@ def _trained_alike(bench: Bench) -> Iterator[Row]:
 
 def _raw(bench: Bench, treebank: Path, copies: int = 1) -> Path:
     path = bench.scratch / f"{treebank.parent.name}-{copies}.txt"
-    inputs.raw_text([treebank] * copies, path)
+    inputs.raw_text([treebank], path, copies)
     return path

@@ -1,13 +1,14 @@
 """Whole trainings in processes of their own. They share nothing, so none slows another.
 
 What the jobs have to say is passed on in their order, each job's once those before it are done.
-So an observer sees one problem at a time, as it would without workers.
+So an observer sees one problem at a time, as it would without workers. Messages are handled
+uninterrupted, as an interrupt in the middle of one would lose the job that it came from.
 """
 
 import signal
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
@@ -17,7 +18,7 @@ from slpy.base.messages import listening
 from slpy.learn.reports import Observer, Report
 from slpy.learn.settings import Settings
 from slpy.parallel.shared_memory import SharedArray
-from slpy.parallel.workers import STOP_SIGNALS, Workers, tell_parent
+from slpy.parallel.workers import Workers, tell_parent, uninterrupted
 
 Result = TypeVar("Result")
 
@@ -114,7 +115,7 @@ class SideBySide(Generic[Result]):
         if due := self._events[len(self._results)]:
             self._pass_on(due)
             return
-        with _uninterrupted():
+        with uninterrupted():
             for k in range(workers.count):
                 if self._waiting and k not in self._running:
                     self._running[k] = self._waiting.popleft()
@@ -122,7 +123,7 @@ class SideBySide(Generic[Result]):
         if not self._trainer.interrupted:
             self._trainer.observer.heartbeat()
         workers.wait(timeout=0.05)
-        with _uninterrupted():
+        with uninterrupted():
             workers.check()
             for k in workers.answered():
                 event = workers.receive(k)
@@ -135,7 +136,7 @@ class SideBySide(Generic[Result]):
     def _pass_on(self, events: deque[_Event]) -> None:
         trainer = self._trainer
         if events[0].kind == "end":
-            with _uninterrupted():
+            with uninterrupted():
                 result, reports, seconds = events.popleft().arguments
                 self._results.append(result)
                 trainer.reports += reports
@@ -146,13 +147,3 @@ class SideBySide(Generic[Result]):
             arguments[0].send()
         else:
             getattr(trainer.observer, kind)(*arguments)
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """An interrupt in the middle of a message would lose the job that it came from."""
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)

@@ -8,7 +8,8 @@ import os
 import pickle
 import signal
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -22,6 +23,16 @@ STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 # What reading from a dead process raises, between messages or in the middle of one.
 _BROKEN = (EOFError, OSError, pickle.UnpicklingError)
 _parent_pipe: ContextVar["Connection"] = ContextVar("parent_pipe")
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Hold back the signals that stop a run until the block ends."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def process_count(n_jobs: int) -> int:
@@ -65,21 +76,19 @@ class Workers:
         self._processes: list[Any] = []
         self._pipes: list[Connection] = []
         self._answers: dict[int, Any] = {}
-        # These go to the whole process group, and must not reach a worker's inherited handlers.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
-        try:
-            for _ in range(count):
-                ours, theirs = context.Pipe()
-                process = context.Process(target=_serve, args=(theirs, handler), daemon=True)
-                process.start()
-                theirs.close()
-                self._processes.append(process)
-                self._pipes.append(ours)
-        except BaseException:
-            self.close()
-            raise
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        # Signals go to the whole process group, and must not reach a worker's inherited handlers.
+        with uninterrupted():
+            try:
+                for _ in range(count):
+                    ours, theirs = context.Pipe()
+                    process = context.Process(target=_serve, args=(theirs, handler), daemon=True)
+                    process.start()
+                    theirs.close()
+                    self._processes.append(process)
+                    self._pipes.append(ours)
+            except BaseException:
+                self.close()
+                raise
 
     def send(self, k: int, *arguments: Any) -> None:
         try:

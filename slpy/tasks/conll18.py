@@ -11,7 +11,14 @@ from slpy.data.checks import checked_heads
 from slpy.data.column import BLANK, Column
 from slpy.data.corpus import Corpus
 from slpy.reports.tables import percent, table
-from slpy.tasks.metrics import Evaluation, Ratio, fraction, precision_recall, universal_features
+from slpy.tasks.metrics import (
+    Evaluation,
+    Ratio,
+    fraction,
+    precision_recall,
+    universal_features,
+    without_subtype,
+)
 
 SEGMENTATION = ("tokens", "sentences", "words")
 _TITLES = {
@@ -98,7 +105,7 @@ def _annotation_items(alignment: Alignment) -> dict[str, _Items]:
 
 def _tree_items(alignment: Alignment, tags: Mask, lemmas: Mask) -> dict[str, _Items]:
     relations = [
-        _column(side.corpus, "deprel").map(lambda relation: relation.partition(":")[0])
+        _column(side.corpus, "deprel").map(without_subtype)
         for side in (alignment.gold, alignment.predicted)
     ]
     content, function = (

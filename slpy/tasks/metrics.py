@@ -89,6 +89,10 @@ def confusions(gold: Column, predicted: Column) -> list[tuple[str, str, int]]:
     return sorted(found, key=lambda row: (-row[2], row[0], row[1]))
 
 
+def without_subtype(relation: str) -> str:
+    return relation.partition(":")[0]
+
+
 def universal_features(cell: str) -> str:
     """A FEATS cell as UFeats compares it."""
     kept = (pair for pair in cell.split("|") if pair.partition("=")[0] in _UNIVERSAL_FEATURES)

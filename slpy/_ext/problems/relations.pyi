@@ -4,8 +4,6 @@ from numpy.typing import NDArray
 from slpy._ext.problems.problem import Problem
 from slpy.base.arrays import Floats, Ids, Offsets
 
-def row_length(n_labels: int) -> int: ...
-
 class RelationProblem(Problem):
     def __init__(
         self,

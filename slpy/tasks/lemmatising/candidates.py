@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from slpy._ext.features.edit_scripts import EditIndex, text_hashes
-from slpy.base.arrays import Offsets, offsets_of, runs_of
+from slpy.base.arrays import Offsets, offsets_of, places_in_groups, runs_of
 from slpy.data.column import Column
 from slpy.tasks.lemmatising.edits import Edit
 from slpy.tasks.lemmatising.lexicon import LemmaLexicon
@@ -97,7 +97,7 @@ class Homographs:
         self, words: TaggedWords, starts: Offsets, counts: Offsets, lexicon: LemmaLexicon
     ) -> None:
         self.words, self.offsets = words, offsets_of(counts)
-        ranks = np.arange(self.offsets[-1]) - np.repeat(self.offsets[:-1], counts)
+        ranks = places_in_groups(self.offsets) - 1
         self._rivals = lexicon.rivals.take(np.repeat(starts, counts) + ranks).compact()
         self.lemmas = hashes_of(self._rivals)
         is_word = self.lemmas == np.repeat(hashes_of(words["form"]), counts)

@@ -16,7 +16,7 @@ from slpy.data.corpus import Corpus
 from slpy.data.diagnostics.labels import are_alien_relations
 from slpy.data.diagnostics.predictions import check_aligned, warn_if_trees_copied
 from slpy.reports.tables import percent, precision_recall_table, table
-from slpy.tasks.metrics import Evaluation, Ratio, precision_recall
+from slpy.tasks.metrics import Evaluation, Ratio, precision_recall, without_subtype
 from slpy.tasks.parsing.options import ParserOptions
 
 # The gold columns that a convention looks at, of which the first filled one counts, and its test.
@@ -76,7 +76,7 @@ def attachment_scores(
     ).any():
         found = relations or Column.repeat(BLANK, gold.n_rows)
         if not subtypes:
-            expected, found = expected.map(_without_subtype), found.map(_without_subtype)
+            expected, found = expected.map(without_subtype), found.map(without_subtype)
         if not found.is_filled():
             warn(f"{gold.name}: no relations were predicted, so only UAS means anything")
         elif are_alien_relations(expected.take(is_known), found.compact().strings):
@@ -97,10 +97,6 @@ def attachment_scores(
         text += "\n\n" + precision_recall_table("relation", by_relation)
     tested: dict[str, Ratio] = {name: ratios[name] for name in ("las", "uas") if name in ratios}
     return Evaluation({**values, **counts, "relations": by_relation}, text, tested)
-
-
-def _without_subtype(relation: str) -> str:
-    return relation.partition(":")[0]
 
 
 def _ratios(is_right: Mask, scored: Mask, is_known: Mask, offsets: Offsets) -> tuple[Ratio, Ratio]:

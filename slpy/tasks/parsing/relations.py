@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slpy._ext.features.relation_features import RELATION_FAMILIES, relation_features
-from slpy._ext.problems.relations import RelationProblem, row_length
+from slpy._ext.features.rows import row_width
+from slpy._ext.problems.relations import RelationProblem
 from slpy.base import limits
 from slpy.base.arrays import Floats, Ids
 from slpy.base.errors import DataError
@@ -121,8 +122,9 @@ class Labeller:
             )
         allowed = np.array([[label in kind for label in labels] for kind in seen], np.uint8)
         bits = features.table_bits_for(data.words, _WEIGHTS_PER_WORD)
-        table = self.table.grown(bits, row_length(len(labels)))
-        dense = np.zeros((len(self.dense), row_length(len(labels))), np.float32)
+        # Rows are summed in whole vectors, so a row's width must follow the table's end.
+        table = self.table.grown(bits, row_width(len(labels)))
+        dense = np.zeros((len(self.dense), row_width(len(labels))), np.float32)
         dense[:, : self.dense.shape[1]] = self.dense
         parents = parents_of(data.heads, data.corpus.offsets)
         known = np.where(data.heads < 0, -1, column.ids_in(labels))
@@ -168,11 +170,11 @@ class Labeller:
         allowed = stored_array(state["allowed"], np.uint8, (2, len(labels)))
         require(allowed.any(axis=1).all() and len(set(labels)) == len(labels) <= limits.RELATIONS)
         table = HashedWeights.from_state(
-            state["table"], RELATION_FAMILIES, use, row_length(len(labels))
+            state["table"], RELATION_FAMILIES, use, row_width(len(labels))
         )
         exclusive = stored_array(state["exclusive"], np.uint8, (len(labels), len(labels)))
         n_siblings = stored_count(state["n_siblings"], 0, 64)
         calibration = Calibration.from_state(state["calibration"])
-        dense = stored_array(state["dense"], np.float32, (2 * n_dense, row_length(len(labels))))
+        dense = stored_array(state["dense"], np.float32, (2 * n_dense, row_width(len(labels))))
         require(np.abs(dense).max(initial=0) < LARGEST_WEIGHT)
         return cls(table, dense, labels, allowed, n_siblings, exclusive, calibration)

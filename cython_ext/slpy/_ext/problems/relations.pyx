@@ -20,11 +20,6 @@ from slpy._ext.problems.problem cimport Problem
 import numpy as np
 
 
-def row_length(int n_labels):
-    """Rows are summed in whole vectors, so this many weights must follow the table's end."""
-    return padded(n_labels)
-
-
 @cython.final
 cdef class RelationProblem(Problem):
     """
