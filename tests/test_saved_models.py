@@ -2,14 +2,16 @@
 
 import json
 import runpy
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from slpy import load, read, write
+from slpy import UsageError, load, read, write
 from slpy.io.model_file import FORMAT_VERSION, read_model
 from slpy.tasks.stored import load_model
+from tests.encoders import require_extra
 
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("saved_models/*/model.slpy"))
 
@@ -67,3 +69,21 @@ def test_models_that_read_embeddings(folder, tmp_path):
     corpus = read(folder / "input.conllu").with_embeddings(np.load(folder / "embeddings.npy"))
     write(load(folder / "model.slpy").annotate(corpus), tmp_path / "out")
     assert (tmp_path / "out").read_bytes() == (folder / "predicted.conllu").read_bytes()
+
+
+@pytest.mark.encoder
+@each_with("encoder")
+def test_models_that_run_an_encoder(predict, folder):
+    require_extra()
+    expected = (folder / "predicted.conllu").read_text(encoding="utf-8")
+    assert predict("--encoder", folder / "encoder") == expected
+
+
+def test_a_stage_does_not_replace_its_pipeline(slpy, tmp_path):
+    folder = Path(__file__).parent / "saved_models" / "0.2-pipeline"
+    model = Path(shutil.copy(folder / "model.slpy", tmp_path))
+    result = slpy("pos", "train", folder / "predicted", "-m", model, status=2)
+    assert "other stages would be lost" in result.err
+    with pytest.raises(UsageError, match="other stages would be lost"):
+        load(model, "pos").save(model)
+    assert model.read_bytes() == (folder / "model.slpy").read_bytes()

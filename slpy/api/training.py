@@ -22,6 +22,7 @@ from slpy.io.reading import read
 from slpy.reports.sizes import Size
 from slpy.tasks.embedding import chosen_encoder, locate_encoder
 from slpy.tasks.registry import TaskEntry
+from slpy.tasks.stored import check_keeps_stages
 
 
 class TrainingFiles:
@@ -41,25 +42,20 @@ class TrainingFiles:
             *filter(None, [given.get("config")]),
         ]
         check_read_once(self.inputs)
-        init, self._whole_pipeline = given.pop("init", None), Inputs([])
+        init, self._task = given.pop("init", None), task
         self.estimator = _estimator(task, given, has_dev=bool(self.dev))
         self.init = None if init is None else load(init, task.name)
         if self.init is None:  # an encoder that cannot be had is reported before any work
             chosen_encoder(self.options, task.unit)
         elif self.init.model_.schema.encoder:
             locate_encoder(self.init.model_.schema, self.options)
-        if self.init and self.init.model_.is_stage:
-            self._whole_pipeline = Inputs([init])
         self._reading = read_options(
             task.name, self.options, self.init and self.init.model_, **reading
         )
 
     def check_model_output(self, path: str) -> None:
         """The model's file, its partial one, and standard output, where a report may go."""
-        if self._whole_pipeline.find(path):
-            raise UsageError(
-                f"{path} is a pipeline, whose other stages would be lost; name another"
-            )
+        check_keeps_stages(path, self._task.name)
         inputs = Inputs(self.inputs)
         check_output(path, MODEL, inputs)
         check_output("-", REPORT, inputs)

@@ -1,7 +1,9 @@
 """What every model has, whatever its task, and the way into and out of a model file."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pkgutil import resolve_name
 from types import MappingProxyType
 from typing import Any, BinaryIO, Self
@@ -29,8 +31,6 @@ class StoredModel(ABC):
     parameters: Mapping[str, Any] = MappingProxyType({})
     interrupted: bool = False
     format_version: int = FORMAT_VERSION
-    # Whether it was taken from the file of a pipeline.
-    is_stage: bool = False
 
     @abstractmethod
     def state(self) -> State:
@@ -77,6 +77,16 @@ class StoredModel(ABC):
         }
 
 
+def check_keeps_stages(path: FilePath, task: str) -> None:
+    """Any task reads its stage from a pipeline's file, so it may seem to write one there too."""
+    with suppress(ModelError):
+        may_lose = task != "pipeline" and os.path.isfile(path)
+        if may_lose and read_model(path)[0].get("task") == "pipeline":
+            raise UsageError(
+                f"{name_of(path)} is a pipeline, whose other stages would be lost; name another"
+            )
+
+
 def load_model(file: FilePath | BinaryIO, task: str | None = None) -> Any:
     """Open a model file, which must be of `task`, or have a stage that is, if that is given."""
     path = name_of(file)
@@ -88,7 +98,7 @@ def load_model(file: FilePath | BinaryIO, task: str | None = None) -> Any:
     part = model if task is None else part_of(model, task, path)
     if model.interrupted:
         warn(f"{path}: the training of this model was interrupted, so its answers may be poor")
-    part.format_version, part.is_stage = version, part is not model
+    part.format_version = version
     return part
 
 

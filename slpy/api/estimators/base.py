@@ -15,7 +15,7 @@ from slpy.io.output_kinds import MODEL
 from slpy.io.overwriting import check_output
 from slpy.learn.settings import Settings
 from slpy.tasks.registry import CUSTOM, TASKS
-from slpy.tasks.stored import StoredModel, load_model
+from slpy.tasks.stored import StoredModel, check_keeps_stages, load_model
 
 ModelType = TypeVar("ModelType", bound=StoredModel)
 
@@ -24,7 +24,7 @@ class Estimator(MetadataRouting, Generic[ModelType]):
     """Every estimator takes these keywords. None leaves a value to the task.
 
     solver: dcd, sharded-dcd, demi-dcd, parallel-dcd, perceptron, perceptron-ipm, sgd or crf. By
-        default dcd, or sharded-dcd when `n_jobs` is not 1; for a parser's heads, demi-dcd.
+        default dcd, or sharded-dcd when `n_jobs` is not 1.
     C, slack: the trade-off between fit and small weights, and the SVM's penalty, "l2" or "l1".
     tol: stop at this relative duality gap.
     epochs: at most this many decoding passes.
@@ -108,6 +108,7 @@ class Estimator(MetadataRouting, Generic[ModelType]):
         model = self._model
         if is_path(path):
             check_output(path, MODEL)
+            check_keeps_stages(path, model.task)
         model.save(path)
 
     def describe(self) -> dict[str, Any]:
