@@ -6,6 +6,7 @@ Usage: python -m benchmarks.encoded_run TASK TRAIN TEST [ENCODER]
 import json
 import sys
 from collections.abc import Callable
+from functools import partial
 from time import process_time
 from typing import Any
 
@@ -26,8 +27,9 @@ def main(task: str, train_file: str, test_file: str, encoder: str | None = None)
     train, test = (slpy.read(file, task=task) for file in (train_file, test_file))
     if encoder:
         slpy.encode(test[:1], encoder)  # loading it is not timed
-        train = timed("encode_train", slpy.encode, train, encoder)
-        test = timed("encode_test", slpy.encode, test, encoder)
+        encode = partial(slpy.encode, n_jobs=0)  # the threads' CPU times add up
+        train = timed("encode_train", encode, train, encoder)
+        test = timed("encode_test", encode, test, encoder)
     estimator = getattr(slpy, _ESTIMATORS[task])(encoder=encoder)
     timed("learn", estimator.fit, train)
     predicted = timed("decode", estimator.annotate, test)

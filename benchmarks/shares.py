@@ -1,7 +1,12 @@
 """`python -m benchmarks.shares tagger|parser TREEBANK` prints what bounds `sharded-dcd`, as JSON.
 
-The processes run in lockstep, so they need the passes that they would with a core each. Times are
-CPU times of the first process. Each run goes to the gap that `dcd` reached.
+More than two processes run in lockstep, so they need the passes that they would with a core each.
+Times are CPU times of the first process. The tagger runs to a gap, and the parser for its usual
+passes.
+
+Shared weights make the work itself slower, as they travel between caches. That slowdown can be
+measured only for two processes. Of a weight's last writers, another process is one half among two,
+and (p - 1) / p among p, so the slowdown is scaled by that.
 """
 
 import json
@@ -56,7 +61,7 @@ def _solve(problem: Problem, defaults: Defaults, settings: Settings) -> dict[str
         return results
 
     trainer, started = Trainer(settings), thread_time()
-    with patch.multiple(ShardedDcd, on_shards=timed, in_lockstep=True):
+    with patch.multiple(ShardedDcd, on_shards=timed, in_lockstep=settings.n_jobs > 2):
         trainer.solve(problem, "", defaults)
     serial = thread_time() - started - spent["parallel"]
     report = trainer.reports[0]
@@ -68,16 +73,19 @@ def shares(task: str, treebank: str) -> list[dict[str, float]]:
     problem, defaults = _main_problem(task, treebank)
     settings = Settings("sharded-dcd", tol=_TAGGER_GAP if task == "tagger" else None)
     one = _solve(problem, defaults, settings)
-    whole, rows = one["serial"] + one["parallel"], []
+    whole, rows, slowdown_of_two = one["serial"] + one["parallel"], [], 0.0
     for count in PROCESSES:
-        many = _solve(
-            problem, defaults, replace(settings, n_jobs=count, tol=settings.tol or one["gap"])
-        )
+        many = _solve(problem, defaults, replace(settings, n_jobs=count))
         serial, replay = many["serial"] / whole, many["replay"] / whole
         divided = many["passes"] / one["passes"] * one["parallel"] / whole / count
+        if count == 2:
+            slowdown_of_two = max(0, (many["parallel"] / whole - replay) / divided - 1)
+        slowdown = slowdown_of_two * 2 * (count - 1) / count
         row = {"processes": count, "passes": many["passes"], "passes_alone": one["passes"]}
-        speed_up = 1 / (serial + replay + divided)
-        rows.append({**row, "serial": serial, "replay": replay, "speed_up": speed_up})
+        row |= {"gap": many["gap"], "gap_alone": one["gap"]}
+        speed_up = 1 / (serial + replay + divided * (1 + slowdown))
+        bounds = {"serial": serial, "replay": replay, "slowdown": slowdown}
+        rows.append({**row, **bounds, "speed_up": speed_up})
     return rows
 
 

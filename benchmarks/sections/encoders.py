@@ -76,7 +76,7 @@ def tables(bench: Bench) -> Iterator[Listing | Table]:
             cells.append(_cells(data, encoder, result))
             rows += _against_targets(data, encoder, result)
     header = "corpus", "encoder", "scores on the test file", "training", "prediction"
-    yield Listing("Accuracy against speed, on one core", header, cells)
+    yield Listing("Accuracy against speed, in CPU time", header, cells)
     yield Table("Encoders beside their targets", rows)
 
 

@@ -67,8 +67,10 @@ def _many_cores(bench: Bench) -> Listing:
         "problem",
         "processes",
         "passes",
+        "gap",
         "serial share",
         "replay share",
+        "slowdown",
         "estimated speed-up",
     )
     corpus, files = parsing_treebank(bench)
@@ -80,8 +82,10 @@ def _many_cores(bench: Bench) -> Listing:
                 f"{task}, {name}",
                 str(row["processes"]),
                 f"{row['passes']} for {row['passes_alone']}",
+                f"{row['gap']:.3f} for {row['gap_alone']:.3f}",
                 f"{row['serial']:.1%}",
                 f"{row['replay']:.1%}",
+                f"{row['slowdown']:.0%}",
                 f"{row['speed_up']:.1f}×",
             ]
             for row in json.loads(runs[0].stdout)

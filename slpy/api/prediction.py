@@ -3,11 +3,10 @@
 import os
 from dataclasses import replace
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from slpy.api.corpora import Paths, listed, read_options
 from slpy.api.destination import Destination, OutputFile
-from slpy.api.estimators.built_in import BuiltIn
 from slpy.api.predictor import Predictor
 from slpy.api.streaming import write_all
 from slpy.api.tokenising import tokeniser_model
@@ -23,9 +22,12 @@ from slpy.tasks.embedding import encoding_with
 from slpy.tasks.registry import task_entry
 from slpy.tasks.stored import load_model, part_of
 
+if TYPE_CHECKING:  # a model's file needs no estimator, and those are slow to import
+    from slpy.api.estimators.built_in import BuiltIn
+
 
 def predict(
-    model: BuiltIn[Any] | FilePath,
+    model: "BuiltIn[Any] | FilePath",
     files: Paths,
     output: FilePath | None = None,
     *,
@@ -37,7 +39,7 @@ def predict(
     encoding: str | None = None,
     delimiter: str | None = None,
     no_header: bool = False,
-    tokenizer: BuiltIn[Any] | FilePath | None = None,
+    tokenizer: "BuiltIn[Any] | FilePath | None" = None,
     n_jobs: int | None = None,
     scheduler: str | None = None,
     verbose: bool = False,
@@ -98,10 +100,13 @@ def predict(
     note(f"predicted {size} in {perf_counter() - started:.2f} s")
 
 
-def _trained(model: BuiltIn[Any] | FilePath, task: str | None) -> Any:
-    if not isinstance(model, BuiltIn):
-        return load_model(model, task)
-    return model._model if task is None else part_of(model._model, task, "model")
+def _trained(model: Any, task: str | None) -> Any:
+    if not is_path(model):
+        from slpy.api.estimators.built_in import BuiltIn
+
+        if isinstance(model, BuiltIn):
+            return model._model if task is None else part_of(model._model, task, "model")
+    return load_model(model, task)
 
 
 def _name(path: FilePath | None) -> str | None:

@@ -9,9 +9,8 @@ from slpy.tasks.registry import TaskEntry
 _BY_DATA = "set by the data"
 
 
-def solver(task: TaskEntry, shares_processes: bool) -> str:
-    shared = _by_case(task, lambda d: d.parallel_solver) or "each stage's own"
-    under_j = f"; under -j, {shared}" * shares_processes
+def solver(shares_processes: bool) -> str:
+    under_j = f"; under -j, {Settings(n_jobs=2).solver_name}" * shares_processes
     return f"[default: {Settings().solver_name}{under_j}]"
 
 

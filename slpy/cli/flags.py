@@ -109,7 +109,7 @@ def trade_off(task: TaskEntry) -> Flag:
 
 def solving(task: TaskEntry, shares_processes: bool = False) -> list[Flag]:
     """With `shares_processes`, -j may give one problem several, which changes the solver."""
-    solver = f"One of {', '.join(task.solvers)}.  {defaults.solver(task, shares_processes)}"
+    solver = f"One of {', '.join(task.solvers)}.  {defaults.solver(shares_processes)}"
     slack = f"The SVM's penalty: {', '.join(SLACKS)}.  [default: {SLACKS[0]}]"
     tol = f"Stop at this relative duality gap.  {defaults.tol(task)}"
     epochs = f"At most N decoding passes.  {defaults.epochs(task)}"

@@ -1,6 +1,6 @@
 """Where each [feature, label] weight lies in the flat vector that solvers and decoders read."""
 
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -16,29 +16,52 @@ from slpy.features.weights import Items, Weights, compacted
 FULL_ROW_LABELS = 128
 # Full rows may hold this many weights in all; past that, the rarest features get short rows.
 FULL_ROW_WEIGHTS = 2**27
+# A common feature is in at least this share of the items.
+COMMON_SHARE = 1 / 400
 
 
-def rarity(n_labels: int, own_features: bool) -> int:
-    """A feature seen fewer times than this has weights only for the labels it was seen with."""
-    return 1 if own_features and n_labels <= FULL_ROW_LABELS else max(2, n_labels // 16)
+def rarity(n_labels: int, own_features: bool, n_tokens: int = 0) -> int:
+    """A feature seen fewer times than this has weights only for the labels it was seen with.
+
+    A tagger with many tokens and long rows can spare more of them: it is as accurate, and faster.
+    """
+    if own_features and n_labels <= FULL_ROW_LABELS:
+        return 1
+    return max(2, n_labels // 16, min(8, n_labels // 6, n_tokens // 25_000))
+
+
+class FullRows(NamedTuple):
+    """The features that have a weight for every label, of which the first few are common."""
+
+    features: Offsets
+    n_common: int = 0
+
+    @classmethod
+    def by_count(cls, counts: Offsets, rare_below: int, n_items: int) -> Self:
+        """The commonest come first, so that the rows in most use lie on few pages."""
+        features = np.flatnonzero(counts >= rare_below)
+        least = min(max(int(COMMON_SHARE * n_items), rare_below), 2**16 - 1)
+        shortfalls = np.maximum(least - counts[features], 0).astype(np.uint16)  # quick to sort
+        return cls(features[shortfalls.argsort(kind="stable")], int(np.sum(shortfalls == 0)))
 
 
 class Layout:
     """Gives each feature a row in a flat vector of weights, [size].
 
-    Full rows, with a weight for every label, come first. Then come the short rows of rare
+    Full rows, with a weight for every label, come first. Then come the short rows of the rarest
     features, whose weights ("cells") each have a label beside them; see emission.pyx.
     Last come the full rows of `n_dense` dense features.
     """
 
     def __init__(
-        self, n_labels: int, is_full: Mask, offsets: Offsets, labels: ShortIds, n_dense: int = 0
+        self, n_labels: int, full: FullRows, offsets: Offsets, labels: ShortIds, n_dense: int = 0
     ) -> None:
         width = rows.row_width(n_labels)
-        if (np.count_nonzero(is_full) + n_dense) * width + len(labels) > limits.WEIGHTS // 2:
+        if (len(full.features) + n_dense) * width + len(labels) > limits.WEIGHTS // 2:
             raise DataError(f"the model would need more than {limits.WEIGHTS // 2:,} weights")
         self.n_labels, self.n_dense = n_labels, n_dense
-        self._placement = rows.place_rows(is_full, offsets, labels, width)
+        self._placement = rows.place_rows(full.features, offsets, labels, width)
+        self._rare_start = full.n_common * width
         self.size = self.emissions().n_weights
         self._first_dense = self.size - n_dense * width
 
@@ -57,14 +80,15 @@ class Layout:
             prior.labels,
             prior.n_labels,
         )
-        return cls(prior.n_labels, counts >= rare_below, offsets, labels, _n_dense(items))
+        full = FullRows.by_count(counts, rare_below, len(gold))
+        return cls(prior.n_labels, full, offsets, labels, _n_dense(items))
 
     @classmethod
     def for_prediction(cls, weights: Weights) -> Self:
         # One cell costs about as much time as two vectors of a full row.
-        is_full = np.diff(weights.offsets) > max(1, weights.n_labels // 16)
+        full = FullRows(np.flatnonzero(np.diff(weights.offsets) > max(1, weights.n_labels // 16)))
         n_dense = 0 if weights.dense is None else len(weights.dense)
-        return cls(weights.n_labels, is_full, weights.offsets, weights.labels, n_dense)
+        return cls(weights.n_labels, full, weights.offsets, weights.labels, n_dense)
 
     def bind(self, items: Items) -> Emissions:
         emissions = self.emissions()
@@ -75,7 +99,8 @@ class Layout:
     def emissions(self) -> Emissions:
         """With no items yet."""
         addresses, first_cell, cell_labels = self._placement
-        return Emissions(self.n_labels, first_cell, cell_labels, addresses, self.n_dense)
+        places = self._rare_start, first_cell, cell_labels, addresses
+        return Emissions(self.n_labels, *places, self.n_dense)
 
     def vector(self, weights: Weights) -> Floats:
         """The weights that this layout was made for, laid out. It is never empty."""
@@ -118,15 +143,16 @@ class TagsSeen:
         """As `Layout.for_training`: only rare features have short rows."""
         rare_below = _affordable(rare_below, self._counts, prior.n_labels)
         is_rare = self._counts < rare_below
+        full = FullRows.by_count(self._counts, rare_below, len(self._gold))
         return self._layout(
-            self._tags(rare_below), is_rare, ~is_rare, parts, prior, _n_dense(self._items)
+            self._tags(rare_below), is_rare, full, parts, prior, _n_dense(self._items)
         )
 
     def sparse_layout(self, parts: tuple[Offsets, Ids], prior: Weights, most_tags: int) -> Layout:
         """Short rows alone, for the features that were seen with few tags."""
         tags = self._tags(int(self._counts.max(initial=0)) + 1)
         is_wanted = np.diff(tags[0]) <= most_tags
-        return self._layout(tags, is_wanted, np.zeros_like(is_wanted), parts, prior)
+        return self._layout(tags, is_wanted, FullRows(np.empty(0, np.int64)), parts, prior)
 
     def _tags(self, rare_below: int) -> tuple[Offsets, ShortIds]:
         (offsets, features, *_), none = self._items, self._none
@@ -137,7 +163,7 @@ class TagsSeen:
     def _layout(
         tags: tuple[Offsets, ShortIds],
         is_wanted: Mask,
-        is_full: Mask,
+        full: FullRows,
         parts: tuple[Offsets, Ids],
         prior: Weights,
         n_dense: int = 0,
@@ -145,7 +171,7 @@ class TagsSeen:
         seen = rows.parts_seen(
             *tags, is_wanted, *parts, prior.offsets, prior.labels, prior.n_labels
         )
-        return Layout(prior.n_labels, is_full, *seen, n_dense)
+        return Layout(prior.n_labels, full, *seen, n_dense)
 
 
 def _n_dense(items: Items) -> int:

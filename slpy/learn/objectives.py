@@ -1,6 +1,7 @@
 """What the solvers minimise. The CLI's help reads this, so it imports no NumPy."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,25 @@ class Objective:
     def has_slack(self) -> bool:
         """Whether that penalty is a margin's violation, or the square of it."""
         return "slack" in self.options
+
+
+class Objectives(NamedTuple):
+    """The objective's value at some weights, and a lower bound on its minimum."""
+
+    primal: float
+    dual: float
+
+    @property
+    def excess(self) -> float:
+        return max(self.primal - self.dual, 0.0)
+
+    @property
+    def gap(self) -> float:
+        return self.excess / self.primal if self.primal > 0 else 0.0
+
+    def gap_times(self, share: float) -> float:
+        """The gap if only this share of the excess were real."""
+        return Objectives(self.dual + share * self.excess, self.dual).gap
 
 
 SVM = Objective(

@@ -84,7 +84,6 @@ class Defaults:
     losses: Losses | None = None
     # Whether DCD sweeps its cached outputs where no gap is asked for.
     sweeps: bool = True
-    parallel_solver: str = "sharded-dcd"
 
     def under(self, objective: Objective) -> "Defaults":
         if objective is not LOG_LOSS:
@@ -121,11 +120,7 @@ class Settings:
 
     @property
     def solver_name(self) -> str:
-        """For a problem with the usual defaults. Any default solver takes the same options."""
-        return self.solver_for(Defaults)
-
-    def solver_for(self, defaults: Defaults | type[Defaults]) -> str:
-        return self.solver or ("dcd" if self.n_jobs == 1 else defaults.parallel_solver)
+        return self.solver or ("dcd" if self.n_jobs == 1 else "sharded-dcd")
 
     @property
     def solver_entry(self) -> SolverEntry:

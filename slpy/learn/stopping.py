@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Self
 
+from slpy.learn.objectives import Objectives
 from slpy.learn.settings import Defaults, Losses, Settings
-from slpy.learn.solvers.base import Objectives, Setup
+from slpy.learn.solvers.base import Setup
 
 # Below this gap, answers hardly change.
 NARROWEST_GAP = 0.001
@@ -43,6 +44,9 @@ class StoppingRule:
     patience: int | None
     # Whether to warn if the passes run out before the gap is reached.
     expects_gap: bool
+    # Whether the last pass's estimate will do. Measuring costs a pass, and under a built-in
+    # approximate decoder gives only another estimate.
+    ends_on_estimate: bool
     default_gap: DefaultGap | None
 
     @classmethod
@@ -51,11 +55,14 @@ class StoppingRule:
         default_gap = None
         if defaults.narrows_gap and defaults.losses and settings.tol is None and not is_online:
             default_gap = DefaultGap(defaults.tol, defaults.losses, setup)
+        tol = defaults.tol if settings.tol is None else settings.tol
+        expects_gap = tol > 0 and (bool(settings.tol) or not (settings.epochs or is_online))
         return cls(
-            tol=defaults.tol if settings.tol is None else settings.tol,
+            tol=tol,
             epochs=settings.epochs or defaults.passes(is_online, bool(settings.tol)),
             patience=settings.patience,
-            expects_gap=bool(settings.tol) or not (settings.epochs or is_online),
+            expects_gap=expects_gap,
+            ends_on_estimate=not (expects_gap or setup.problem.exact or setup.problem.foreign),
             default_gap=default_gap,
         )
 

@@ -14,10 +14,11 @@ from slpy._ext.problems.problem import Problem
 from slpy.base.arrays import Doubles, Floats
 from slpy.base.errors import DataError, UsageError
 from slpy.base.messages import warn
+from slpy.learn.objectives import Objectives
 from slpy.learn.reports import Observer, PassReport, ProblemReport, Report, plain
-from slpy.learn.settings import SGD_RATE, SOLVERS, Defaults, MeanC, Settings
+from slpy.learn.settings import SGD_RATE, Defaults, MeanC, Settings
 from slpy.learn.side_by_side import SideBySide
-from slpy.learn.solvers.base import Objectives, Setup, Solver
+from slpy.learn.solvers.base import Setup, Solver
 from slpy.learn.stopping import StoppingRule
 from slpy.parallel.workers import process_count
 
@@ -73,7 +74,7 @@ class Trainer:
         setup = self._set_up(problem, defaults, prior, example_weights)
         if self.interrupted or not problem.n_examples:
             return setup.starting_weights()
-        location = SOLVERS[self.settings.solver_for(defaults)].location
+        location = self.settings.solver_entry.location
         solver_class = resolve_name(f"slpy.learn.solvers.{location}")
         with closing(solver_class(setup, self.observer.heartbeat)) as solver:
             run = _Run(self, solver, name, defaults, dev)
@@ -149,7 +150,7 @@ class _Run:
         self.rule = StoppingRule.of(settings, defaults, solver.setup)
         self.report = ProblemReport(
             name,
-            settings.solver_for(defaults),
+            settings.solver_name,
             C=solver.setup.C if entry.objective.is_regularised else None,
             slack=(settings.slack or "l2") if entry.objective.has_slack else None,
             learning_rate=solver.setup.learning_rate if entry.is_online else None,
@@ -177,7 +178,7 @@ class _Run:
 
     def warn_if_short(self) -> None:
         report, rule = self.report, self.rule
-        if rule.expects_gap and report.stopped_by == "epochs" and 0 < rule.tol < self.last_gap:
+        if rule.expects_gap and report.stopped_by == "epochs" and rule.tol < self.last_gap:
             warn(
                 f"{report.name}: the duality gap of {rule.tol:.3g} was not reached; it is"
                 f" {self.last_gap:.3g} after {report.epochs} passes: allow more epochs, or"
@@ -185,7 +186,7 @@ class _Run:
             )
 
     def _run_passes(self) -> Objectives | None:
-        """Return the last weights' objectives, if they were measured."""
+        """Return the last weights' objectives, unless they have yet to be measured."""
         # A measurement costs a pass, so it waits until it is likely to succeed.
         share, rule = _TRUE_SHARE_OF_ESTIMATE, self.rule
         for remaining in reversed(range(rule.epochs)):
@@ -194,7 +195,8 @@ class _Run:
             self.report.epochs += 1
             if estimate:
                 rule.follow(estimate)
-            is_measured = not remaining or bool(estimate and estimate.gap_times(share) <= rule.tol)
+            is_near = bool(estimate and estimate.gap_times(share) <= rule.tol)
+            is_measured = is_near or not (remaining or (estimate and rule.ends_on_estimate))
             if is_measured:
                 objectives = self.solver.measure()
             self.trainer.seconds += perf_counter() - started

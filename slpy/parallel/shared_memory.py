@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from slpy._ext.base.huge_pages import HUGE_PAGE, remap_huge
+from slpy._ext.base.pages import HUGE_PAGE, remap_huge, remap_private
 from slpy.base.errors import RunError
 from slpy.parallel import workers
 
@@ -38,6 +38,13 @@ class SharedArray:
             self._map(shape, dtype, size, huge_pages)
         except OSError as error:
             raise RunError(f"cannot share memory between processes: {error.strerror}") from error
+
+    def detach(self, part: slice) -> None:
+        """Give this process its own copy of a part of a flat array, which must be whole pages."""
+        if len(own := self.array[part]):
+            kept = own.copy()
+            remap_private(own.view(np.uint8))
+            own[:] = kept
 
     def _map(
         self, shape: int | tuple[int, ...], dtype: DTypeLike, size: int, huge_pages: bool = False

@@ -11,7 +11,7 @@ from slpy.io.output_kinds import PICTURE
 from slpy.io.overwriting import Inputs, check_output
 from slpy.io.paths import check_read_once
 from slpy.io.source import read_lines, shown_name
-from slpy.learn.solvers.base import Objectives
+from slpy.learn.objectives import Objectives
 from slpy.reports.curves import Curve, Panel, draw, picture_format
 
 LogEntry = dict[str, Any]

@@ -16,8 +16,8 @@ from slpy.base.wording import counted
 from slpy.io.output import unwritable
 from slpy.io.output_kinds import LOG
 from slpy.io.overwriting import check_output
+from slpy.learn.objectives import Objectives
 from slpy.learn.reports import Observer, Report
-from slpy.learn.solvers.base import Objectives
 from slpy.reports.tables import score_text
 
 # Only this process draws. tqdm's own lock is for many: it takes a semaphore, and sets the

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,12 +14,14 @@ from slpy.data.corpus import Answers, Corpus
 from slpy.data.diagnostics.inputs import warn_of_untagged
 from slpy.data.kinds import PREDICTED, Naming, Unit
 from slpy.data.schema import Schema, as_unit
-from slpy.learn.trainer import Trainer
 from slpy.tasks.embedding import embedded, encoding_with, locate_encoder
 from slpy.tasks.metrics import Evaluation
 from slpy.tasks.options import Options
 from slpy.tasks.registry import TASKS, TaskEntry
 from slpy.tasks.stored import StoredModel
+
+if TYPE_CHECKING:  # prediction has no use for the solvers, which are slow to import
+    from slpy.learn.trainer import Trainer
 
 OptionsType = TypeVar("OptionsType", bound=Options)
 
@@ -33,7 +35,7 @@ class TrainingData:
     # [group of the corpus]
     example_weights: Doubles | None = None
 
-    def embedded(self, schema: Schema, trainer: Trainer) -> "TrainingData":
+    def embedded(self, schema: Schema, trainer: "Trainer") -> "TrainingData":
         """With the embeddings that the schema reads, if any."""
         with encoding_with(trainer.settings.n_jobs, trainer.observer.verbose):
             dev = self.dev and embedded(self.dev, schema)

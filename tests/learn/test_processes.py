@@ -14,22 +14,10 @@ import pytest
 import slpy
 from slpy.learn.solvers.decoder_pool import RING_WORDS
 from slpy.learn.solvers.sharded_dcd import ShardedDcd
-from slpy.parallel.workers import start_method
 from tests.toy import Choice, LatentChoice, Objective, choices
 
 DUAL = ["sharded-dcd", "demi-dcd", "parallel-dcd"]
 PARALLEL = [*DUAL, "perceptron-ipm"]
-
-
-@pytest.fixture
-def start_with():
-    def start_with(method):
-        multiprocessing.set_start_method(method, force=True)
-        start_method.cache_clear()
-
-    before = multiprocessing.get_start_method(allow_none=True)
-    yield start_with
-    start_with(before)
 
 
 @pytest.fixture(autouse=True)

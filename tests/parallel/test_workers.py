@@ -1,11 +1,12 @@
 import subprocess
 import sys
 from dataclasses import dataclass
+from mmap import PAGESIZE
 
 import numpy as np
 import pytest
 
-from slpy._ext.base.huge_pages import HUGE_PAGE
+from slpy._ext.base.pages import HUGE_PAGE
 from slpy.parallel.shared_memory import SharedArray
 from slpy.parallel.workers import Workers
 
@@ -29,6 +30,19 @@ def test_every_byte_starts_at_zero_and_is_shared(size):
     finally:
         workers.close()
     assert np.array_equal(shared.array, np.full(size, 3))
+
+
+def test_a_detached_part_keeps_its_values_and_is_shared_no_more():
+    shared = SharedArray(3 * PAGESIZE, np.uint8)
+    shared.array += 1
+    workers = Workers(1, Add(shared))
+    try:
+        shared.detach(slice(PAGESIZE, 2 * PAGESIZE))
+        workers.send(0, 2)
+        workers.receive(0)
+    finally:
+        workers.close()
+    assert np.array_equal(shared.array, np.repeat([3, 1, 3], PAGESIZE))
 
 
 def output_of(program):

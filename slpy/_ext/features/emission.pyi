@@ -6,7 +6,13 @@ class Emissions:
     n_weights: int
     width: int
     def __init__(
-        self, n_labels: int, first_cell: int, cell_labels: ShortIds, address_of: Ids, n_dense: int
+        self,
+        n_labels: int,
+        rare_start: int,
+        first_cell: int,
+        cell_labels: ShortIds,
+        address_of: Ids,
+        n_dense: int,
     ) -> None: ...
     def bind(self, offsets: Offsets, features: Ids, values: Floats | None) -> None: ...
     def bind_dense(self, dense: Floats | None) -> None: ...

@@ -23,7 +23,7 @@ def parts_seen(
     n_parts: int,
 ) -> tuple[Offsets, ShortIds]: ...
 def place_rows(
-    is_full: Mask, offsets: Offsets, labels: ShortIds, width: int
+    full: Offsets, offsets: Offsets, labels: ShortIds, width: int
 ) -> tuple[Ids, int, ShortIds]: ...
 def fill_rows(
     w: Floats,

@@ -1,5 +1,5 @@
 from slpy._ext.learn.step_log import StepLog
 
 class WeightCopy:
-    log: StepLog | None
     damping: float
+    def link(self, log: StepLog, shared: range) -> None: ...

@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from slpy._ext.base.system import Heartbeat, Shuffler
 from slpy._ext.learn.dual_learner import squared_distance
 from slpy._ext.problems.problem import Problem
 from slpy.base.arrays import Doubles, Floats, Ids, zero_weights
+from slpy.learn.objectives import Objectives
 from slpy.parallel.workers import Workers
 
 
@@ -43,25 +43,6 @@ class Setup:
     def prior_constant(self) -> float:
         """The dual's regulariser, |w - w0|^2 / 2 + w0.(w - w0), is |w|^2 / 2 less this."""
         return 0.0 if self.prior is None else squared_distance(self.prior, None) / 2
-
-
-class Objectives(NamedTuple):
-    """The objective's value at some weights, and a lower bound on its minimum."""
-
-    primal: float
-    dual: float
-
-    @property
-    def excess(self) -> float:
-        return max(self.primal - self.dual, 0.0)
-
-    @property
-    def gap(self) -> float:
-        return self.excess / self.primal if self.primal > 0 else 0.0
-
-    def gap_times(self, share: float) -> float:
-        """The gap if only this share of the excess were real."""
-        return Objectives(self.dual + share * self.excess, self.dual).gap
 
 
 class Solver(ABC):

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from slpy._ext.learn.dual_learner import squared_distance
 from slpy._ext.learn.tangents import Tangents, recentre, squares_of_sum, total_log_loss
 from slpy.base.arrays import Doubles, Floats
-from slpy.learn.solvers.base import Objectives, Setup
+from slpy.learn.objectives import Objectives
+from slpy.learn.solvers.base import Setup
 from slpy.learn.solvers.dcd import ROUNDING_MATTERS_BELOW
 from slpy.learn.solvers.shard import Shard
 from slpy.learn.solvers.sharded_dcd import LinkedShard, ShardedDcd
@@ -61,6 +62,8 @@ class LinkedCrfShard(LinkedShard, CrfShard):
 
 class Crf(ShardedDcd):
     shard_type, linked_shard_type = CrfShard, LinkedCrfShard
+    # Each process moves all of its weights between passes.
+    may_share_weights = False
 
     def __init__(self, setup: Setup, on_heartbeat: Callable[[], None]) -> None:
         super().__init__(setup, on_heartbeat)

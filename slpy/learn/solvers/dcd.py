@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from slpy.base.arrays import Floats
-from slpy.learn.solvers.base import Objectives, Setup, Solver
+from slpy.learn.objectives import Objectives
+from slpy.learn.solvers.base import Setup, Solver
 from slpy.learn.solvers.shard import Shard, primal_of
 
 # Sweeps go on until the gap among cached outputs is this share of the whole gap.

@@ -10,8 +10,8 @@ from slpy._ext.base.system import Heartbeat
 from slpy._ext.learn.decode_queue import CURSOR_SIZE, DecodeQueue
 from slpy._ext.learn.output_rings import COUNTERS, OutputRings
 from slpy._ext.problems.problem import Problem
-from slpy.base.arrays import Floats, Ids, zero_weights
-from slpy.learn.solvers.shared_logs import SharedLogs
+from slpy.base.arrays import Floats, Ids
+from slpy.learn.solvers.replicas import Replicas
 from slpy.parallel.shared_memory import SharedArray
 from slpy.parallel.workers import Workers
 
@@ -24,12 +24,12 @@ class _WorkerState:
 
     problem: Problem
     weights: SharedArray
-    logs: SharedLogs | None
+    replicas: Replicas | None
     order: SharedArray
     cursor: SharedArray
     rings: SharedArray
     counters: SharedArray
-    _copy: Floats | None = field(default=None, init=False)
+    _own: Floats | None = field(default=None, init=False)
 
     def queue(self, heartbeat: Heartbeat) -> DecodeQueue:
         rings = OutputRings(self.rings.array, self.counters.array, heartbeat)
@@ -37,34 +37,34 @@ class _WorkerState:
 
     def __call__(self, k: int, moving: bool, has_new_weights: bool) -> None:
         w, log = self.weights.array, None
-        if self.logs:
-            if self._copy is None:
-                self._copy = zero_weights(len(w))
-            if has_new_weights:
-                self._copy[:] = w
-            w, log = self._copy, self.logs.end_for(k + 1) if moving else None
+        if self.replicas:
+            if self._own is None:
+                self._own = self.replicas.starting_weights()
+            for part in self.replicas.copied if has_new_weights else ():
+                self._own[part] = w[part]
+            w, log = self._own, self.replicas.log_for(k + 1) if moving else None
         self.queue(Heartbeat(lambda: None)).serve(k, w, log)
 
 
 class DecoderPool:
     """Workers that decode under `weights`, shared float32 [weight].
 
-    With `logs`, each has a copy instead, which follows the learner's log. The copies start as
-    zeros, and are taken from `weights` only after `has_new_weights` is set.
+    With `replicas`, they have those weights instead, and follow the learner's log. Their copies
+    are taken from `weights` only after `has_new_weights` is set.
     """
 
     def __init__(
         self,
         problem: Problem,
         weights: SharedArray,
-        logs: SharedLogs | None,
+        replicas: Replicas | None,
         n_workers: int,
         heartbeat: Heartbeat,
     ) -> None:
         state = _WorkerState(
             problem,
             weights,
-            logs,
+            replicas,
             SharedArray(problem.n_examples, np.int32),
             SharedArray(CURSOR_SIZE, np.int64),
             SharedArray((n_workers, RING_WORDS), np.int32),

@@ -1,20 +1,28 @@
 """DEMI-DCD (Chang, Srikumar and Roth 2013): workers decode while one learner steps and sweeps.
 
-Each worker decodes under its own copy of the weights, which follows the learner's log of steps. A
-copy that lags is harmless, since the learner works out each step under the current weights. Where
-decoding is the slower half, as in parsing, the learner decodes too.
+A worker's copies of the weights follow the learner's log of steps. A copy that lags is harmless,
+since the learner works out each step under the current weights. Where decoding is the slower half,
+as in parsing, the learner decodes too.
 """
 
 import numpy as np
 
-from slpy.learn.solvers.base import Objectives
+from slpy.base.arrays import Floats
+from slpy.learn.objectives import Objectives
 from slpy.learn.solvers.dcd import Dcd
 from slpy.learn.solvers.decoder_pool import DecoderPool
-from slpy.learn.solvers.shared_logs import SharedLogs
+from slpy.learn.solvers.replicas import Replicas
 from slpy.parallel.shared_memory import SharedArray
+
+# A sweep of `dcd` visits about half the examples. The learner is the bottleneck, and visits fewer.
+SWEPT_SHARE = 0.3
 
 
 class DemiDcd(Dcd):
+    def starting_weights(self) -> Floats:
+        self._replicas = Replicas(self.setup, may_share=self.setup.processes > 1)
+        return self._replicas.starting_weights()
+
     def run_pass(self) -> Objectives:
         if self.setup.processes == 1:
             return super().run_pass()
@@ -23,7 +31,9 @@ class DemiDcd(Dcd):
         self.passes += 1
         learner = self.shard.learner
         with self._pool.decoding(self.shuffled_examples(), moving=True) as queue:
-            learner.learn_while_decoding(queue, self.shrinking_floor(), self.most_sweeps)
+            learner.learn_while_decoding(
+                queue, self.shrinking_floor(), self.most_sweeps * SWEPT_SHARE
+            )
         self.excess = learner.gap
         return self.objectives()
 
@@ -40,14 +50,18 @@ class DemiDcd(Dcd):
             self._send_weights()
 
     def _start_workers(self) -> None:
-        setup = self.setup
-        logs = SharedLogs(setup.processes, n_writers=1)
+        problem, replicas = self.setup.problem, self._replicas
+        replicas.start_logs(n_writers=1)
         weights = SharedArray(len(self.w), np.float32)
-        self._pool = DecoderPool(setup.problem, weights, logs, setup.processes - 1, self.heartbeat)
-        self.workers, self.shard.sets.log = self._pool.workers, logs.end_for(0)
-        if self.passes or setup.prior is not None:
+        self._pool = DecoderPool(
+            problem, weights, replicas, self.setup.processes - 1, self.heartbeat
+        )
+        self.workers = self._pool.workers
+        self.shard.sets.link(replicas.log_for(0), replicas.shared)
+        if self.passes:
             self._send_weights()
 
     def _send_weights(self) -> None:
-        self._pool.weights.array[:] = self.w
+        for part in self._replicas.copied:
+            self._pool.weights.array[part] = self.w[part]
         self._pool.has_new_weights = True

@@ -6,7 +6,7 @@ Nothing depends on who decodes what, so any number of processes gives the same m
 import numpy as np
 
 from slpy.base.arrays import Floats, Ids
-from slpy.learn.solvers.base import Objectives
+from slpy.learn.objectives import Objectives
 from slpy.learn.solvers.dcd import Dcd
 from slpy.learn.solvers.decoder_pool import DecoderPool, lone_queue
 from slpy.parallel.shared_memory import SharedArray

@@ -12,7 +12,8 @@ import numpy as np
 from slpy._ext.learn.dual_learner import squared_distance
 from slpy._ext.learn.online import OnlineLearner
 from slpy.base.arrays import Floats, Ids
-from slpy.learn.solvers.base import Objectives, Setup, Solver
+from slpy.learn.objectives import Objectives
+from slpy.learn.solvers.base import Setup, Solver
 from slpy.learn.solvers.shard import primal_of
 
 # Shrinking toward a prior touches every weight, so it is done only this often in a pass.

@@ -1,8 +1,8 @@
 """DCD in which every process decodes and learns, each on its own shard of the examples.
 
-No weights are shared. Each process logs its steps, and replays the others' on its own copy, in
-rounds that rounds.pyx describes. No step is lost, so after a pass every copy is the sum of the dual
-terms and the gap is true.
+Each process logs its steps, and replays the others' on its own copies, in rounds that rounds.pyx
+describes. The weights that are shared instead take no lock (Hsieh, Yu and Dhillon 2015), so once in
+a while one step overwrites another. They are summed afresh before a true gap is measured.
 """
 
 from dataclasses import dataclass, field
@@ -13,16 +13,19 @@ import numpy as np
 from slpy._ext.base.system import Heartbeat, Shuffler
 from slpy._ext.learn.rounds import PROGRESS_COUNTERS, Rounds
 from slpy.base.arrays import Floats, Ids
-from slpy.learn.solvers.base import Objectives, Setup
+from slpy.learn.objectives import Objectives
+from slpy.learn.solvers.base import Setup
 from slpy.learn.solvers.dcd import Dcd
+from slpy.learn.solvers.replicas import Replicas
 from slpy.learn.solvers.shard import Shard
-from slpy.learn.solvers.shared_logs import SharedLogs
 from slpy.parallel.shared_memory import SharedArray
-from slpy.parallel.workers import Workers
+from slpy.parallel.workers import Workers, uninterrupted
 
 # More rounds keep the copies fresher, and move more counters between cores.
 ROUNDS_PER_PASS = 800
 ROUNDS_PER_SWEEP = 200
+# A shard gets runs of neighbouring examples, whose rare features then stay in its own cache.
+RUNS_PER_SHARD = 128
 
 # Each example's working set, as `WorkingSets.dump` gives it.
 _Dump = dict[int, tuple[bytes, float]]
@@ -33,10 +36,11 @@ class LinkedShard(Shard):
 
     def __init__(self, group: "_Group", number: int, w: Floats, heartbeat: Heartbeat) -> None:
         setup, count = group.setup, group.setup.processes
-        examples = group.examples[number::count].copy()
+        examples = np.array_split(group.examples, count)[number].copy()
         super().__init__(setup, examples, w, Shuffler(setup.seed + number), heartbeat)
-        self.own_weights = slice(len(w) * number // count, len(w) * (number + 1) // count)
-        self.sets.log = group.logs.end_for(number)
+        self.own_weights = _share(range(len(w)), number, count)
+        self._own_shared = _share(group.replicas.shared, number, count)
+        self.sets.link(group.replicas.log_for(number), group.replicas.shared)
         self.rounds = self.learner.rounds = Rounds(
             self.sets, group.progress.array, heartbeat, group.in_lockstep
         )
@@ -50,6 +54,13 @@ class LinkedShard(Shard):
     def sweep(self, floor: float) -> float:
         self.rounds.n_rounds = min(ROUNDS_PER_SWEEP, self._smallest_shard)
         return super().sweep(floor)
+
+    def clear_shared(self) -> None:
+        prior, own = self.setup.prior, self._own_shared
+        self.w[own] = 0 if prior is None else prior[own]
+
+    def add_shared_support(self) -> None:
+        self.sets.add_shared_support()
 
     def add_support(self) -> None:
         self.sets.add_support(self._exact_weights.array, self.examples)
@@ -65,14 +76,19 @@ class LinkedShard(Shard):
             self.sets.load(example, *working_set)
 
 
+def _share(weights: range, number: int, count: int) -> slice:
+    start, stop = (weights.start + len(weights) * k // count for k in (number, number + 1))
+    return slice(start, stop)
+
+
 @dataclass
 class _Group:
     """All that a worker is given. Calling it runs a method of that worker's shard."""
 
     setup: Setup
-    # int32 [example], dealt out to the shards in turn.
+    # int32 [example], the shards' end to end.
     examples: Ids
-    logs: SharedLogs
+    replicas: Replicas
     progress: SharedArray
     # float64 [weight], in which the weights are summed afresh. Until then it is not touched.
     exact_weights: SharedArray
@@ -82,7 +98,7 @@ class _Group:
 
     def __call__(self, number: int, method: str, *arguments: Any) -> Any:
         if self._shard is None:
-            w = self.setup.starting_weights()
+            w = self.replicas.starting_weights()
             self._shard = self.shard_type(self, number, w, Heartbeat(lambda: None))
         return getattr(self._shard, method)(*arguments)
 
@@ -93,6 +109,11 @@ class ShardedDcd(Dcd):
     linked_shard_type: type[LinkedShard] = LinkedShard
     # For measuring and testing many processes on few cores; see Rounds.
     in_lockstep = False
+    may_share_weights = True
+
+    def starting_weights(self) -> Floats:
+        self.replicas = Replicas(self.setup, self.may_share_weights and self.setup.processes > 1)
+        return self.replicas.starting_weights()
 
     def run_pass(self) -> Objectives:
         self.deal_out()
@@ -101,15 +122,19 @@ class ShardedDcd(Dcd):
     def deal_out(self) -> None:
         """Start the workers, unless they run already or none is wanted."""
         if self.setup.processes > 1 and self.workers is None:
-            self._dealt = self.shuffled_examples().copy()
+            n_runs = min(RUNS_PER_SHARD * self.setup.processes, len(self.examples))
+            runs, order = np.array_split(self.examples, n_runs), np.arange(n_runs, dtype=np.int32)
+            self.shuffler.shuffle(order)
+            self._dealt = np.concatenate([runs[k] for k in order])
             self._start_workers()
 
     def _start_workers(self) -> None:
         count = self.setup.processes
+        self.replicas.start_logs(n_writers=count)
         self._group = _Group(
             self.setup,
             self._dealt,
-            SharedLogs(count, n_writers=count),
+            self.replicas,
             SharedArray((count, PROGRESS_COUNTERS), np.int64),
             SharedArray(len(self.w), np.float64),
             self.in_lockstep,
@@ -132,6 +157,13 @@ class ShardedDcd(Dcd):
             self.workers.receive(number - 1)
         else:
             getattr(self.shard, method)(*arguments)
+
+    def measure(self, weights: Floats | None = None) -> Objectives:
+        if self.workers and self.replicas.shared and self.setup.problem.exact:
+            with uninterrupted():  # or the weights so far would be half cleared
+                self.on_shards("clear_shared")
+                self.on_shards("add_shared_support")
+        return super().measure(weights)
 
     def rebuild_weights(self) -> None:
         if self.workers is None:

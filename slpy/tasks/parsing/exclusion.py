@@ -34,7 +34,7 @@ def exclusive_pairs(
         is_pair = parent[gap:] == parent[:-gap]
         np.add.at(together, (label[gap:][is_pair], label[:-gap][is_pair]), 1)
     together = np.maximum(together, together.T)
-    expected = np.outer(n_heads, n_heads) / max(1, len(np.unique(parent)))
+    expected = np.outer(n_heads, n_heads) / max(1, int(np.count_nonzero(np.bincount(parent))))
     np.fill_diagonal(expected, n_heads)
     is_apart = together <= _SLIPS * expected
     is_unique = is_apart.diagonal() & (n_heads >= _FEWEST_HEADS)

@@ -8,10 +8,8 @@ from slpy.tasks.options import EncoderOptions, Kind, confidence_option, option
 
 USABLE = ("lemma", "upos", "xpos", "feats")
 # Accuracy levels off long before the duality gap is small, so training has a set length. In ten
-# passes, sweeps gain no accuracy either. Decoding is most of the work, and DEMI-DCD shares it best.
-_HEADS = Defaults(
-    C=0.005, tol=0, epochs=5, online_epochs=5, perceptron_rate=0.01, parallel_solver="demi-dcd"
-)
+# passes, sweeps gain no accuracy either.
+_HEADS = Defaults(C=0.005, tol=0, epochs=5, online_epochs=5, perceptron_rate=0.01)
 _RELATIONS = Defaults(C=0.05, tol=0, epochs=5, online_epochs=4, perceptron_rate=0.02)
 
 

@@ -92,7 +92,7 @@ class JointTraining:
             }
             start = replace(start, transitions=transitions)
         self.start, dense, *sparse = start, *start.emissions
-        rare_below = rarity(dense.n_labels, own_features=False)
+        rare_below = rarity(dense.n_labels, own_features=False, n_tokens=len(gold))
         seen = TagsSeen(items, gold, len(tags), dense.n_features)
         self.layouts = [seen.dense_layout(tags.parts_in(0), dense, rare_below)]
         self.layouts += [seen.sparse_layout(tags.parts_in(1), old, MOST_TAGS) for old in sparse]

@@ -71,7 +71,7 @@ class ChainJob:
         sentences = runs.items, runs.offsets, gold
         training: Training
         if isinstance(start, Chain):
-            rare_below = rarity(start.n_labels, own_features=runs.items.values is not None)
+            rare_below = rarity(start.n_labels, runs.items.values is not None, len(gold))
             training = ChainTraining(start, *sentences, rare_below, self.has_transitions)
         else:
             training = JointTraining(start, *sentences, self.has_transitions)

@@ -1,11 +1,15 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 
 from slpy import DataError, SlpyWarning, UsageError
+from slpy._ext.problems.trees import TreeProblem
 from slpy.base import limits
 from slpy.io.reading import read
 from slpy.learn.reports import Observer
 from slpy.learn.settings import SOLVERS, Settings
+from slpy.learn.solvers.dcd import Dcd
 from slpy.learn.trainer import Trainer
 from slpy.tasks.parsing.pruning import Pruner
 from slpy.tasks.registry import TASKS
@@ -164,7 +168,25 @@ def test_ids_for_relations_are_refused(train, corpus_of):
         train(corpus)
 
 
-def test_several_processes_find_heads_by_demi_dcd(train, treebank):
+def test_several_processes_share_each_problem(train, treebank):
     trainer = Trainer(Settings(n_jobs=2, epochs=2))
     train(treebank, trainer=trainer)
-    assert [report["solver"] for report in trainer.reports] == ["demi-dcd", "sharded-dcd"]
+    assert [report["solver"] for report in trainer.reports] == ["sharded-dcd"] * 2
+
+
+@pytest.mark.parametrize(("order", "tol", "measures"), [(2, None, 0), (2, 1e-9, 1), (1, None, 1)])
+def test_no_pass_is_spent_on_a_gap_that_is_neither_asked_for_nor_true(
+    monkeypatch, train, treebank, order, tol, measures
+):
+    measured, measure = [], Dcd.measure
+
+    def noting(solver):
+        measured.append(isinstance(solver.setup.problem, TreeProblem))
+        return measure(solver)
+
+    monkeypatch.setattr(Dcd, "measure", noting)
+    trainer = Trainer(Settings(epochs=2, tol=tol))
+    with pytest.warns(match="was not reached") if tol else nullcontext():
+        train(treebank, trainer=trainer, order=order)
+    assert sum(measured) == measures
+    assert trainer.reports[0]["gap_is_estimate"] == (order == 2)

@@ -16,6 +16,13 @@ static inline int64_t fetch_and_increment(int64_t *counter) {
     return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
 }
 
+static inline void add_atomically(float *sum, float term) {
+    float old, new;
+    __atomic_load(sum, &old, __ATOMIC_RELAXED);
+    do new = old + term;
+    while (!__atomic_compare_exchange(sum, &old, &new, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+}
+
 static inline double seconds_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

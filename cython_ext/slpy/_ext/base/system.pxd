@@ -5,6 +5,7 @@ cdef extern from "system.h" nogil:
     int64_t load_acquire(const int64_t* counter)
     void store_release(int64_t* counter, int64_t value)
     int64_t fetch_and_increment(int64_t* counter)
+    void add_atomically(float* sum, float term)
     double seconds_now()
     void nap()
     void prefetch(const void* address)

@@ -207,3 +207,21 @@ KERNEL size_t places_above(uint16_t *places, size_t width, const float *row, con
     }
     return count;
 }
+
+/* Lists the places where two rows of any length differ, and returns how many there are. */
+KERNEL size_t places_changed(uint16_t *places, size_t length, const float *row, const float *other) {
+    size_t count = 0, start = 0;
+    for (; start + 64 <= length; start += 64) {
+        uint64_t found = 0;
+        for (size_t at = 0; at < 64; at += LANES) {
+            const lanes_t *ours = (const lanes_t *)(row + start + at);
+            const lanes_t *theirs = (const lanes_t *)(other + start + at);
+            lanes_t minus_if_equal = __builtin_convertvector(*ours == *theirs, lanes_t);
+            found |= lanes_above(&minus_if_equal, 0) << at;
+        }
+        for (; found; found &= found - 1) places[count++] = start + __builtin_ctzll(found);
+    }
+    for (; start < length; start++)
+        if (row[start] != other[start]) places[count++] = start;
+    return count;
+}

@@ -19,6 +19,7 @@ cdef extern from "vector.h" nogil:
     range_t store_sum(float* out, size_t count, const float* row, const float* other)
     float row_max(const float* row, size_t width)
     float lowest_sum(size_t width, const float* row, const float* other)
+    size_t places_changed(uint16_t* places, size_t length, const float* row, const float* other)
     size_t places_above(
         uint16_t* places, size_t width, const float* row, const float* other, float floor
     )

@@ -13,6 +13,8 @@ cdef class Emissions:
     # n_labels, rounded up to whole vectors.
     cdef readonly Py_ssize_t width
     cdef Py_ssize_t first_cell
+    # Where the weights of rare features lie in w: the last of the full rows, and the short ones.
+    cdef Py_ssize_t rare_start, rare_stop
     cdef const uint16_t[::1] cell_labels
     # [feature + 1]: where its row starts in w, or -1. The unknown feature is -1.
     cdef const int32_t[::1] address_of

@@ -1,7 +1,7 @@
 """The score of each label for an item (a token, a document) that is a list of features.
 
-A frequent feature has a full row of weights, and scoring is a vector sum. A rare one has a short
-row, for a few labels only. An item lists where its rows lie, so no table stands in between.
+A frequent feature has a full row of weights, and scoring is a vector sum. The rarest have short
+rows, for a few labels only. An item lists where its rows lie, so no table stands in between.
 Dense features have full rows too, and every item has them all.
 """
 
@@ -55,9 +55,10 @@ cdef inline int subtract_rows(
 cdef class Emissions:
     """Some items, ready to be scored under any weights of one layout; see `Layout.bind`."""
 
-    def __init__(self, n_labels, first_cell, cell_labels, address_of, n_dense):
+    def __init__(self, n_labels, rare_start, first_cell, cell_labels, address_of, n_dense):
         self.n_labels, self.width = n_labels, padded(n_labels)
         self.first_cell, self.n_weights = first_cell, first_cell + len(cell_labels)
+        self.rare_start, self.rare_stop = rare_start, self.n_weights
         self.cell_labels, self.address_of, self.short_rows = cell_labels, address_of, Buffer()
         if n_dense:
             self.n_weights = (self.n_weights + 15) // 16 * 16  # so that they start on a cache line
@@ -66,7 +67,7 @@ cdef class Emissions:
 
     def __reduce__(self):
         cell_labels, n_dense = np.asarray(self.cell_labels), self.dense_rows.shape[0]
-        layout = self.n_labels, self.first_cell, cell_labels, None, n_dense
+        layout = self.n_labels, self.rare_start, self.first_cell, cell_labels, None, n_dense
         bounds = np.asarray(self.bounds)[:2 * self.n_items + 1]
         values = np.asarray(self.values) if self.has_values else None
         dense = np.asarray(self.dense) if self.n_dense else None

@@ -102,24 +102,26 @@ def parts_seen(
 
 
 def place_rows(
-    const unsigned char[::1] is_full,
+    const int64_t[::1] full,
     const int64_t[::1] offsets,
     const uint16_t[::1] labels,
     Py_ssize_t width,
 ):
-    """Each feature's address, or -1; the first cell's address; and each cell's label."""
-    cdef Py_ssize_t feature, k, row = 0, cell = 0, first_cell = np.count_nonzero(is_full) * width
+    """Each feature's address, or -1; the first cell's address; and each cell's label.
+
+    `full` lists the features that get full rows, in the order of those.
+    """
+    cdef Py_ssize_t feature, k, cell = 0, first_cell = full.shape[0] * width
     # One more, at the front, for the unknown feature -1.
-    addresses = np.full(is_full.shape[0] + 1, -1, np.int32)
+    addresses = np.full(offsets.shape[0], -1, np.int32)
     cell_labels = np.empty(labels.shape[0], np.uint16)
     cdef int32_t[::1] address = addresses
     cdef uint16_t[::1] cells = cell_labels
     with nogil:
-        for feature in range(is_full.shape[0]):
-            if is_full[feature]:
-                address[feature + 1] = row
-                row += width
-            elif offsets[feature] < offsets[feature + 1]:
+        for k in range(full.shape[0]):
+            address[full[k] + 1] = k * width
+        for feature in range(offsets.shape[0] - 1):
+            if address[feature + 1] < 0 and offsets[feature] < offsets[feature + 1]:
                 address[feature + 1] = first_cell + cell
                 for k in range(offsets[feature], offsets[feature + 1]):
                     cells[cell] = labels[k]

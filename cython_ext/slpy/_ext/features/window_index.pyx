@@ -79,6 +79,9 @@ cdef class WindowIndex:
         cdef int32_t[:, ::1] features = result
         cdef Tokens tokens = Tokens(cells.shape[1], &offsets[0], NULL, NULL, hashes.shape[1])
         self.new_templates, self.new_strings = Record(), Record()
+        if grow:  # by Heaps' law, which spares most of the table's growing
+            expected = <Py_ssize_t>(1.3 * self.n_templates * <double>tokens.count ** 0.8)
+            self.table.make_room(self.n_features + expected)
         if result.size:
             tokens.cells, tokens.hashes = &cells[0, 0], &hashes[0, 0] if hashes.shape[0] else NULL
             with nogil:

@@ -14,8 +14,9 @@ import numpy as np
 cdef enum:
     # Between looks for workers' outputs.
     VISITS_AT_A_TIME = 8
-    # Steps are published in pieces of this many int32s, as each moves a counter between cores.
-    PUBLISHED_AT_A_TIME = 1024
+    # Between publications of the learner's changes, of which one in so many is complete.
+    VISITS_TO_PUBLISH = 32
+    COMPLETE_EVERY = 8
 
 
 @cython.final
@@ -74,28 +75,34 @@ cdef class DualLearner:
                 self.rounds.end()
 
     def learn_while_decoding(self, DecodeQueue queue, double floor, double sweeps):
-        """Learn from workers' outputs as they come, and sweep in between.
+        """Learn from workers' outputs, with `sweeps` visits to cached ones for each.
 
-        Once it is ahead of `sweeps` sweeps a pass, the learner helps to decode.
+        When none is waiting, the learner helps to decode.
         """
         cdef Py_ssize_t total = queue.outstanding, visits_before = self.visits
-        cdef bint is_ahead, may_sweep
+        cdef Py_ssize_t learned, due = 0, turn = 0
+        cdef bint is_ahead, may_sweep = True
         cdef StepLog log = self.sets.log
         with nogil:
+            self.sets.note_copies()
             while queue.outstanding:
                 self.heartbeat.beat()
-                # A worker that is behind with the log must not be given ever more to replay.
-                may_sweep = log.stop - log.start < PUBLISHED_AT_A_TIME or log.flush()
-                if queue.receive():
-                    self._learn(queue, False)
-                    continue
-                is_ahead = self.visits - visits_before >= sweeps * (total - queue.outstanding)
+                learned = total - queue.outstanding
+                if self.visits + learned >= due or not may_sweep:
+                    turn += 1
+                    self.sets.log_changes(turn % COMPLETE_EVERY == 0)
+                    # A worker that is behind with the log must not be given ever more to replay.
+                    may_sweep, due = log.flush(), self.visits + learned + VISITS_TO_PUBLISH
+                is_ahead = self.visits - visits_before >= sweeps * learned
                 if may_sweep and not is_ahead and self._sweep_on(floor):
                     continue
-                if queue.decode_next(self.sets.w):
+                if queue.receive():
+                    self._learn(queue, False)
+                elif queue.decode_next(self.sets.w):
                     self._learn(queue, True)
                 else:
                     nap()
+            self.sets.log_changes(True)
             queue.announce_end(log)
 
     def visit(self, const int32_t[::1] examples):

@@ -1,4 +1,4 @@
-"""Keeps the weights of processes that all learn alike, through their logs.
+"""Keeps the copies of processes that all learn alike, through their logs.
 
 A process cuts each phase (a pass or a sweep) into short rounds. After a round it publishes its
 steps and replays whatever the others have published. It waits for them only at the phase's end, or
@@ -49,10 +49,12 @@ cdef class Rounds:
     def __init__(self, WeightCopy sets, progress, Heartbeat heartbeat, bint in_lockstep):
         self.sets, self.log, self.heartbeat = sets, sets.log, heartbeat
         self.progress, self.in_lockstep, self.n_rounds = progress, in_lockstep, 1
-        sets.damping = len(progress)
+        has_copies = sets.shared_stop - sets.shared_start < sets.w.shape[0]
+        sets.damping = len(progress) if has_copies else 1
 
     cdef void begin(self, Py_ssize_t n_visits) noexcept nogil:
         self.n_visits, self.visited, self.first = n_visits, 0, self.finished
+        self.sets.note_copies()
 
     cdef int count_visit(self) except -1 nogil:
         self.visited += 1
@@ -81,6 +83,7 @@ cdef class Rounds:
         if sketches:
             memset(own, 0, sizeof(own))
             memset(others, 0, sizeof(others))
+        self.sets.log_changes(sketches or self.finished + 1 == self.first + self.n_rounds)
         while not is_published:
             is_published = self.log.flush()
             self.log.replay(me, INT64_MAX, &self.sets.w[0], 1 - self.sets.damping, own_sketch)

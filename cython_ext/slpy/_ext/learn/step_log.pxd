@@ -27,6 +27,8 @@ cdef class StepLog:
     cdef Py_ssize_t start, stop
     # Positions in its log: the end, and how far the ring is known to have room.
     cdef int64_t appended, room_until
+    # NULL, or what the weights would be without the changes that are not yet logged.
+    cdef float* logged
     # The change of the visit under way.
     cdef ScaledSwap swaps[HELD_SWAPS]
     cdef Term terms[HELD_TERMS]
@@ -38,6 +40,10 @@ cdef class StepLog:
     # their mistakes, so most of their terms can be merged.
     cdef int append(self, Difference d, double step) except -1 nogil
     cdef int end_visit(self) except -1 nogil
+    # Instead of its steps, logs `factor` times the change from `logged` to w in a range.
+    cdef int append_changes(
+        self, const float* w, Py_ssize_t start, Py_ssize_t stop, float factor
+    ) except -1 nogil
     # Publishes what fits in the ring, and says whether that was all.
     cdef bint flush(self) noexcept nogil
     # Adds `factor` times a writer's published changes to w, up to position `until` in its log.

@@ -1,8 +1,7 @@
 """Changes to the weights, as a stream that other processes replay on their own copies.
 
-A weight row that one core writes while another reads it has to travel between their caches each
-time, and costs most where they share none. A log is written and read in order, so the CPU fetches
-it ahead. It holds weights' indices, so replaying needs no features and knows no task.
+A log is written and read in order, so the CPU fetches it ahead, even from a core with which it
+shares no cache. It holds weights' indices, so replaying needs no features and knows no task.
 """
 
 cimport cython
@@ -11,6 +10,7 @@ from libc.string cimport memcpy, memmove
 
 from slpy._ext.base.difference cimport Term, add_swap_to
 from slpy._ext.base.system cimport load_acquire, prefetch, store_release
+from slpy._ext.base.vector cimport places_changed
 
 
 # A log is a series of these. After a list come its Terms, and after a swap its rows and any values.
@@ -143,6 +143,23 @@ cdef class StepLog:
         self.n_swaps = 0
         return self._write_terms()
 
+    cdef int append_changes(
+        self, const float* w, Py_ssize_t start, Py_ssize_t stop, float factor
+    ) except -1 nogil:
+        cdef uint16_t places[HELD_TERMS]
+        cdef float* old = self.logged
+        cdef Py_ssize_t k, index, size
+        while start < stop:
+            size = min(stop - start, <Py_ssize_t>HELD_TERMS)
+            self.n_terms = places_changed(places, size, w + start, old + start)
+            for k in range(self.n_terms):
+                index = start + places[k]
+                self.terms[k] = Term(index, factor * (w[index] - old[index]))
+                old[index] = w[index]
+            self._write_terms()
+            start += size
+        return 0
+
     cdef void _merge(self, const Term* terms, Py_ssize_t count, float step) noexcept nogil:
         cdef Py_ssize_t k, place, n_terms = self.n_terms
         cdef int32_t index
@@ -247,6 +264,8 @@ cdef class StepLog:
             change = <const Change*>(ring + at % RING_SIZE)
             if factor:
                 apply(change, w, factor)
+                if self.logged:
+                    apply(change, self.logged, factor)
             if sketch:
                 add_to_sketch(change, sketch)
             at += change.size

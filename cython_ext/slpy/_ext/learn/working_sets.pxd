@@ -56,3 +56,4 @@ cdef class WorkingSets(WeightCopy):
     cdef double _coordinate_steps(self, Py_ssize_t example) except -1 nogil
     cdef double _pair_steps(self, Py_ssize_t example) except -1 nogil
     cdef int _pair_step(self, Py_ssize_t example) except -1 nogil
+    cdef int _list_support(self, Py_ssize_t example, Entry* entry) except -1 nogil

@@ -13,13 +13,15 @@ cimport cython
 from libc.stdlib cimport calloc, free, realloc
 from libc.string cimport memcmp, memcpy, memmove
 
-from slpy._ext.base.system cimport prefetch
+from slpy._ext.base.difference cimport Term
+from slpy._ext.base.system cimport add_atomically, prefetch
+from slpy._ext.learn.weight_copy cimport is_shared
 
 cdef enum:
     PAIR_STEPS = 3
 
 # Every other process has to replay a logged step, so one that would gain less than this share of
-# the mean is left out. That spares a quarter of the log, and costs no pass.
+# the mean is left out. That spares a quarter of the log.
 cdef double LEAST_LOGGED_GAIN = 0.3
 
 
@@ -133,7 +135,7 @@ cdef class WorkingSets(WeightCopy):
             return 0
         gap = self._coordinate_steps(example) if self.squared_slack else self._pair_steps(example)
         drop_idle(&self.sets[example])
-        if self.log is not None:
+        if self.logs_steps:
             self.log.end_visit()
         return gap
 
@@ -201,7 +203,7 @@ cdef class WorkingSets(WeightCopy):
         cdef double softness = 0.5 / held.C, A = held.alpha_sum
         cdef double highest = -A * softness, spread = 0, gradient, curvature, step
         cdef double forgetting = 1.0 / min(self.n_sets, 1024)
-        cdef double least_gain = 0 if self.log is None else LEAST_LOGGED_GAIN
+        cdef double least_gain = LEAST_LOGGED_GAIN if self.logs_steps else 0
         while entry:
             gradient = self._violation(example, entry) - held.alpha_sum * softness
             highest = max(highest, gradient)
@@ -294,19 +296,39 @@ cdef class WorkingSets(WeightCopy):
         """Add sum a d over these examples, free of the rounding that float32 steps pile up."""
         cdef Entry* entry
         cdef Py_ssize_t k, position
-        cdef int32_t example
         with nogil:
             for position in range(examples.shape[0]):
-                example = examples[position]
-                entry = first(&self.sets[example])
+                entry = first(&self.sets[examples[position]])
                 while entry:
-                    self.d.clear()
-                    if entry.alpha > 0:
-                        self.problem.subtract(example, payload_of(entry), entry.size, self.d)
-                        self.d.flatten()
+                    self._list_support(examples[position], entry)
                     for k in range(self.d.size):
                         total[self.d.terms[k].index] += entry.alpha * self.d.terms[k].value
+                    entry = after(&self.sets[examples[position]], entry)
+
+    def add_shared_support(self):
+        """Add sum a d to the shared weights, while other processes do the same."""
+        cdef Entry* entry
+        cdef Term term
+        cdef Py_ssize_t k, example
+        with nogil:
+            for example in range(self.n_sets):
+                entry = first(&self.sets[example])
+                while entry:
+                    self._list_support(example, entry)
+                    for k in range(self.d.size):  # an atomic addition waits for its line alone
+                        prefetch(&self.w[self.d.terms[k].index])
+                    for k in range(self.d.size):
+                        term = self.d.terms[k]
+                        if is_shared(self, term.index):
+                            add_atomically(&self.w[term.index], entry.alpha * term.value)
                     entry = after(&self.sets[example], entry)
+
+    cdef int _list_support(self, Py_ssize_t example, Entry* entry) except -1 nogil:
+        """Leave the entry's d in self.d as terms, or nothing if its alpha is 0."""
+        self.d.clear()
+        if entry.alpha > 0:
+            self.problem.subtract(example, payload_of(entry), entry.size, self.d)
+        return self.d.flatten()
 
     def forget(self, Py_ssize_t example):
         """Drop an example's outputs. The caller rebuilds w."""

@@ -65,6 +65,7 @@ cdef class ChainProblem(Problem):
         self.n_examples, self.has_marginals = len(offsets) - 1, True
         # One more, which stays 0: the score of the transitions that are not listed.
         self.n_weights = emissions.n_weights + self.viterbi.labels.shape[0] + 1
+        self.shared_start, self.shared_stop = emissions.rare_start, emissions.rare_stop
 
     def __reduce__(self):
         return ChainProblem, self.arguments

@@ -36,6 +36,7 @@ cdef class ClassProblem(Problem):
         self.cost_offsets, self.cost_labels, self.costs = cost_offsets, cost_labels, costs
         self.n_examples = emissions.n_items
         self.n_weights = emissions.n_weights + emissions.n_labels
+        self.shared_start, self.shared_stop = emissions.rare_start, emissions.rare_stop
         self.scores = np.zeros(emissions.width, np.float32)
         self.potentials, self.has_marginals = np.zeros(emissions.width), True
 

@@ -38,6 +38,8 @@ cdef class JointProblem(Problem):
         self.search, self.scorer = search, search.scorer
         self.offsets, self.gold, self.costs = offsets, gold, costs
         self.n_examples, self.n_weights = len(offsets) - 1, search.n_weights
+        self.shared_start = self.scorer.dense.rare_start
+        self.shared_stop = self.scorer.dense.rare_stop
         self.exact, self.has_marginals = False, True
         self.log_loss = JointLoss(self.scorer, search.viterbi, self.n_weights)
 

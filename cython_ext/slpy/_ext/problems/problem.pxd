@@ -18,6 +18,9 @@ cdef class Problem:
     # A user's code: its weights must hold still during a decode, and its claim to be exact
     # is checked.
     cdef readonly bint foreign
+    # Optional. Processes that learn together share the weights in this range, and copy the rest.
+    # It suits weights that few examples change. They may move while `decode` reads them.
+    cdef readonly Py_ssize_t shared_start, shared_stop
 
     # Finds argmax of w.phi(output) + loss_scale * loss(gold, output) for one example. Into the
     # empty `record` go the loss, unscaled, and a payload from which `subtract` can work out d.

@@ -13,6 +13,7 @@ from libc.string cimport memcpy
 
 from slpy._ext.base.buffer cimport Buffer, Record
 from slpy._ext.base.difference cimport Difference, Swap
+from slpy._ext.base.system cimport prefetch
 from slpy._ext.base.vector cimport add_rows, padded, sum_rows
 from slpy._ext.decode.sibling_labels cimport SiblingDecoder
 from slpy._ext.problems.problem cimport Problem
@@ -45,6 +46,7 @@ cdef class RelationProblem(Problem):
         self.offsets, self.features, self.heads, self.gold = offsets, features, heads, gold
         self.allowed, self.n_labels = allowed, allowed.shape[1]
         self.n_examples, self.n_weights = len(heads), table_size + padded(self.n_labels)
+        self.shared_stop = self.n_weights
         self.dense, self.head_rows = dense, head_rows
         self.n_dense = 0 if dense is None else dense.shape[1]
         places = np.arange(2 * self.n_dense, dtype=np.int32)
@@ -119,6 +121,13 @@ cdef class RelationProblem(Problem):
         for side in range(self.count_blocks(example)):
             d.add_swap(self.dense_block(example, side, self.gold[example], payload[0]))
         return d.add_swap(Swap(&self.features[first], NULL, count, self.gold[example], payload[0]))
+
+    cdef void expect_example(self, Py_ssize_t example) noexcept nogil:
+        cdef Py_ssize_t k
+        prefetch(&self.gold[example])
+        prefetch(&self.heads[example])
+        for k in range(self.offsets[example], self.offsets[example + 1] + 15, 16):
+            prefetch(&self.features[0] + k)
 
     def scores(self, const float[::1] w):
         """[arc, label], with -inf for each label that an arc cannot take."""

@@ -59,6 +59,7 @@ cdef class TreeProblem(Problem):
             raise ValueError("the heads do not fit the sentences")
         self.hasher, self.features, self.gold = hasher, PartFeatures(hasher), gold
         self.n_examples, self.n_weights = hasher.n_sentences, hasher.table_size
+        self.shared_stop = self.n_weights  # hashing leaves no place that is only for common ones
         self.target, self.output = TreeShape(), TreeShape()
         self.exact = np.all(gold >= 0)
 
