@@ -104,3 +104,27 @@ def test_training_goes_on_from_a_model_as_in_one_process(solver):
     alone, together = fit("dcd", 1, 1e-3, start), fit(solver, 3, 0.02, start)
     assert together.dual_ <= alone.primal_
     assert alone.dual_ <= together.primal_ <= alone.primal_ / 0.98
+
+
+@pytest.mark.parametrize("step", ["add_shared_support", "take_shared_sum"])
+def test_an_interrupt_while_summing_keeps_the_weights(monkeypatch, step):
+    on_shards, kept = ShardedDcd.on_shards, []
+
+    def interrupting(solver, method, *arguments):
+        if method == step:
+            raise KeyboardInterrupt
+        return on_shards(solver, method, *arguments)
+
+    def noting(solver):
+        kept.append(last_weights(solver))
+        assert not np.shares_memory(kept[0], solver.w)
+        return kept[0]
+
+    last_weights = ShardedDcd.last_weights
+    monkeypatch.setattr(ShardedDcd, "on_shards", interrupting)
+    monkeypatch.setattr(ShardedDcd, "last_weights", noting)
+    model = slpy.Classifier(n_jobs=2, C=C, slack="l1", tol=0.02, no_scale=True)
+    with pytest.raises(KeyboardInterrupt):
+        model.fit(*documents(), survive_interrupt=True)
+    assert kept
+    assert objective(model) < 1.05 * optimum()

@@ -7,22 +7,16 @@ as in parsing, the learner decodes too.
 
 import numpy as np
 
-from slpy.base.arrays import Floats
 from slpy.learn.objectives import Objectives
-from slpy.learn.solvers.dcd import Dcd
 from slpy.learn.solvers.decoder_pool import DecoderPool
-from slpy.learn.solvers.replicas import Replicas
+from slpy.learn.solvers.replicated_dcd import ReplicatedDcd
 from slpy.parallel.shared_memory import SharedArray
 
 # A sweep of `dcd` visits about half the examples. The learner is the bottleneck, and visits fewer.
 SWEPT_SHARE = 0.3
 
 
-class DemiDcd(Dcd):
-    def starting_weights(self) -> Floats:
-        self._replicas = Replicas(self.setup, may_share=self.setup.processes > 1)
-        return self._replicas.starting_weights()
-
+class DemiDcd(ReplicatedDcd):
     def run_pass(self) -> Objectives:
         if self.setup.processes == 1:
             return super().run_pass()
@@ -50,7 +44,7 @@ class DemiDcd(Dcd):
             self._send_weights()
 
     def _start_workers(self) -> None:
-        problem, replicas = self.setup.problem, self._replicas
+        problem, replicas = self.setup.problem, self.replicas
         replicas.start_logs(n_writers=1)
         weights = SharedArray(len(self.w), np.float32)
         self._pool = DecoderPool(
@@ -62,6 +56,6 @@ class DemiDcd(Dcd):
             self._send_weights()
 
     def _send_weights(self) -> None:
-        for part in self._replicas.copied:
+        for part in self.replicas.copied:
             self._pool.weights.array[part] = self.w[part]
         self._pool.has_new_weights = True

@@ -22,7 +22,7 @@ _PAGE_WEIGHTS = PAGESIZE // 4
 class Replicas:
     """Gives each process its weights, float32 [weight], and its end of the logs."""
 
-    def __init__(self, setup: Setup, may_share: bool = True) -> None:
+    def __init__(self, setup: Setup, may_share: bool) -> None:
         self._setup, self._memory = setup, None
         self.shared = _whole_pages(setup.problem) if may_share else range(0)
         if self.shared:

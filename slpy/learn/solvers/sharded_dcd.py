@@ -15,11 +15,11 @@ from slpy._ext.learn.rounds import PROGRESS_COUNTERS, Rounds
 from slpy.base.arrays import Floats, Ids
 from slpy.learn.objectives import Objectives
 from slpy.learn.solvers.base import Setup
-from slpy.learn.solvers.dcd import Dcd
 from slpy.learn.solvers.replicas import Replicas
+from slpy.learn.solvers.replicated_dcd import ReplicatedDcd
 from slpy.learn.solvers.shard import Shard
 from slpy.parallel.shared_memory import SharedArray
-from slpy.parallel.workers import Workers, uninterrupted
+from slpy.parallel.workers import Workers
 
 # More rounds keep the copies fresher, and move more counters between cores.
 ROUNDS_PER_PASS = 800
@@ -45,7 +45,7 @@ class LinkedShard(Shard):
             self.sets, group.progress.array, heartbeat, group.in_lockstep
         )
         self._smallest_shard = len(group.examples) // count
-        self._exact_weights = group.exact_weights
+        self._exact_weights, self._shared_sum = group.exact_weights, group.shared_sum
 
     def learn(self) -> float:
         self.rounds.n_rounds = min(ROUNDS_PER_PASS, self._smallest_shard)
@@ -55,12 +55,15 @@ class LinkedShard(Shard):
         self.rounds.n_rounds = min(ROUNDS_PER_SWEEP, self._smallest_shard)
         return super().sweep(floor)
 
-    def clear_shared(self) -> None:
+    def begin_shared_sum(self) -> None:
         prior, own = self.setup.prior, self._own_shared
-        self.w[own] = 0 if prior is None else prior[own]
+        self._shared_sum.array[own] = 0 if prior is None else prior[own]
 
     def add_shared_support(self) -> None:
-        self.sets.add_shared_support()
+        self.sets.add_shared_support(self._shared_sum.array)
+
+    def take_shared_sum(self) -> None:
+        self.w[self._own_shared] = self._shared_sum.array[self._own_shared]
 
     def add_support(self) -> None:
         self.sets.add_support(self._exact_weights.array, self.examples)
@@ -92,6 +95,8 @@ class _Group:
     progress: SharedArray
     # float64 [weight], in which the weights are summed afresh. Until then it is not touched.
     exact_weights: SharedArray
+    # float32 [weight], the same for the shared ones alone, which takes far less time.
+    shared_sum: SharedArray
     in_lockstep: bool
     shard_type: type[LinkedShard]
     _shard: LinkedShard | None = field(default=None, init=False)
@@ -103,17 +108,12 @@ class _Group:
         return getattr(self._shard, method)(*arguments)
 
 
-class ShardedDcd(Dcd):
+class ShardedDcd(ReplicatedDcd):
     """This process has shard 0, and worker k has shard k + 1."""
 
     linked_shard_type: type[LinkedShard] = LinkedShard
     # For measuring and testing many processes on few cores; see Rounds.
     in_lockstep = False
-    may_share_weights = True
-
-    def starting_weights(self) -> Floats:
-        self.replicas = Replicas(self.setup, self.may_share_weights and self.setup.processes > 1)
-        return self.replicas.starting_weights()
 
     def run_pass(self) -> Objectives:
         self.deal_out()
@@ -137,6 +137,7 @@ class ShardedDcd(Dcd):
             self.replicas,
             SharedArray((count, PROGRESS_COUNTERS), np.int64),
             SharedArray(len(self.w), np.float64),
+            SharedArray(len(self.w), np.float32),
             self.in_lockstep,
             self.linked_shard_type,
         )
@@ -160,9 +161,9 @@ class ShardedDcd(Dcd):
 
     def measure(self, weights: Floats | None = None) -> Objectives:
         if self.workers and self.replicas.shared and self.setup.problem.exact:
-            with uninterrupted():  # or the weights so far would be half cleared
-                self.on_shards("clear_shared")
-                self.on_shards("add_shared_support")
+            # Not in place, or an interrupt could leave the weights half summed.
+            for method in "begin_shared_sum", "add_shared_support", "take_shared_sum":
+                self.on_shards(method)
         return super().measure(weights)
 
     def rebuild_weights(self) -> None:

@@ -264,7 +264,7 @@ def test_sentences_that_nothing_marks_get_a_warning(slpy, whole):
     sentence = "".join(f"{k}\t{w}" + "\t_" * 8 + "\n" for k, w in enumerate(["a b", "c"], 1))
     Path("plain.conllu").write_text(f"{sentence}\n" * 9)
     assert "--format raw-lines" in slpy("pipeline", "train", "plain.conllu", "-m", "m", "-q").err
-    assert not slpy("tok", "train", whole.train, "-m", "m", "-q").err
+    assert not slpy("tok", "train", whole.train, "-m", "tok", "-q").err
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])

@@ -305,8 +305,8 @@ cdef class WorkingSets(WeightCopy):
                         total[self.d.terms[k].index] += entry.alpha * self.d.terms[k].value
                     entry = after(&self.sets[examples[position]], entry)
 
-    def add_shared_support(self):
-        """Add sum a d to the shared weights, while other processes do the same."""
+    def add_shared_support(self, float[::1] total):
+        """Add sum a d in the shared range, while other processes do the same."""
         cdef Entry* entry
         cdef Term term
         cdef Py_ssize_t k, example
@@ -316,11 +316,11 @@ cdef class WorkingSets(WeightCopy):
                 while entry:
                     self._list_support(example, entry)
                     for k in range(self.d.size):  # an atomic addition waits for its line alone
-                        prefetch(&self.w[self.d.terms[k].index])
+                        prefetch(&total[self.d.terms[k].index])
                     for k in range(self.d.size):
                         term = self.d.terms[k]
                         if is_shared(self, term.index):
-                            add_atomically(&self.w[term.index], entry.alpha * term.value)
+                            add_atomically(&total[term.index], entry.alpha * term.value)
                     entry = after(&self.sets[example], entry)
 
     cdef int _list_support(self, Py_ssize_t example, Entry* entry) except -1 nogil:
