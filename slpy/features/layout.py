@@ -38,7 +38,7 @@ class FullRows(NamedTuple):
 
     @classmethod
     def by_count(cls, counts: Offsets, rare_below: int, n_items: int) -> Self:
-        """The commonest come first, so that the rows in most use lie on few pages."""
+        """The common ones, and then the rest by count, so that rows in use lie on few pages."""
         features = np.flatnonzero(counts >= rare_below)
         least = min(max(int(COMMON_SHARE * n_items), rare_below), 2**16 - 1)
         shortfalls = np.maximum(least - counts[features], 0).astype(np.uint16)  # quick to sort

@@ -1,6 +1,6 @@
 """DEMI-DCD (Chang, Srikumar and Roth 2013): workers decode while one learner steps and sweeps.
 
-A worker's copies of the weights follow the learner's log of steps. A copy that lags is harmless,
+A worker's copies of the weights follow the learner's log. A copy that lags is harmless,
 since the learner works out each step under the current weights. Where decoding is the slower half,
 as in parsing, the learner decodes too.
 """

@@ -2,8 +2,8 @@
 
 A row that one core writes and another reads must travel between their caches, and the weights of
 common features would do so all the time. So each process has its own copy of those, which follows
-the others' logs; see step_log.pyx. The weights of rare features are seldom in a cache at all.
-They are most of the memory and would be most of the replay, so the processes share them.
+the others' logs; see step_log.pyx. The weights of rare features travel far less often. They are
+most of the memory and would be most of the replay, so the processes share them.
 """
 
 from mmap import PAGESIZE

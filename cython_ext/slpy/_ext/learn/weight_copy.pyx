@@ -6,7 +6,7 @@ from slpy._ext.base.difference cimport Term
 
 from slpy.base.arrays import zero_weights
 
-# The copies before the shared range are in order of use, and one in so many has most of it.
+# Features are numbered as they first occur, so the first copies tend to be the busiest.
 cdef Py_ssize_t BUSY_ONE_IN = 8
 
 
